@@ -1,0 +1,59 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Value;
+use crate::Name;
+
+/// An intent with its slots, which may hold further frames.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frame {
+    pub intent: Name,
+    /// In text order; those that no words filled come last.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Slot {
+    pub name: Name,
+    /// The words as they were given; `None` for a fixed slot or one taken from the context.
+    pub text: Option<Name>,
+    /// Code points of the sentence.
+    pub start: Option<usize>,
+    /// Exclusive.
+    pub end: Option<usize>,
+    pub value: Value,
+    /// Other values that the words could mean, such as 05:00 beside 17:00 for "at five".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entity: Option<Box<Entity>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame: Option<Frame>,
+}
+
+/// The catalog row that a slot's words name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Entity {
+    pub catalog: Name,
+    pub id: Name,
+    pub similarity: f32,
+    /// The row's other columns; several values are a list.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<Name, Value>,
+    /// Other entities that fit as well as this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ties: Vec<Tie>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tie {
+    /// The listed spelling.
+    pub name: Name,
+    #[serde(flatten)]
+    pub entity: Entity,
+}

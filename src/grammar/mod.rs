@@ -1,0 +1,8 @@
+//! What a domain is, whichever file format it came from.
+
+mod model;
+
+pub use model::{
+    Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Fractions, Intent, NumberRange, SlotOptions,
+    Syntax, Template,
+};

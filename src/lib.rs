@@ -1,0 +1,11 @@
+//! sayso turns commands into frames, and shows why a reading won.
+
+pub mod diagnostic;
+pub mod frame;
+pub mod grammar;
+#[cfg(test)]
+mod testing;
+pub mod text;
+
+/// The name of a domain, intent, slot, type or file. Short ones clone without allocating.
+pub type Name = smol_str::SmolStr;

@@ -1,0 +1,13 @@
+//! Normalisation and words, always with offsets into the original text.
+
+mod language;
+mod printable;
+mod sentence;
+mod span;
+mod words;
+
+pub use language::Language;
+pub use printable::printable;
+pub use sentence::{Sentence, fold, is_unspaced, is_word_char};
+pub use span::{Source, Span};
+pub use words::{Shape, Word, Words, hash_word};
