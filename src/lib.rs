@@ -3,6 +3,8 @@
 pub mod diagnostic;
 pub mod frame;
 pub mod grammar;
+pub mod numeric;
+pub mod recognise;
 #[cfg(test)]
 mod testing;
 pub mod text;

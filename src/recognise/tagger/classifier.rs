@@ -1,0 +1,115 @@
+//! Scores every intent: a linear model over TF-IDF features.
+
+use serde::{Deserialize, Serialize};
+
+use super::cues::Cues;
+use super::input::Input;
+use super::intent_features::{self, Block};
+use crate::numeric::lanes::{self, vectorised};
+use crate::numeric::{Rows, knob};
+
+/// Brings squared IDF weights into the range that rows can store.
+pub(super) const SQUARE_SCALE: f32 = 1.0 / 128.0;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Classifier {
+    /// One for each intent, then one for "out of scope".
+    pub(super) classes: usize,
+    /// Weights times IDF. The column after the classes holds the squared IDF, from which a block's length follows.
+    pub(super) rows: Rows,
+    pub(super) bias: Vec<f32>,
+    /// The squared IDF, scaled, that stands in for a feature that has no row.
+    pub(super) unknown_square: f32,
+}
+
+#[derive(Debug, Default)]
+pub struct Scratch {
+    /// For each class; above zero speaks for it.
+    pub margins: Vec<f32>,
+    sums: Vec<f32>,
+    /// What each block's sums were multiplied by.
+    scales: [f32; 3],
+}
+
+/// What a block's features are multiplied by, given the sum of their squares.
+pub(super) fn block_scale(block: Block, squares: f32) -> f32 {
+    match block {
+        Block::Words => 1.0 / squares.max(1.0).sqrt(),
+        Block::Letters => knob("lw", 1.0) / squares.max(1.0).sqrt(),
+        Block::Mentions => knob("mw", 0.5) / (squares + knob("mfloor", 50.0)).sqrt(),
+    }
+}
+
+impl Classifier {
+    pub fn score(&self, input: Input, cues: &Cues, scratch: &mut Scratch) {
+        let Scratch { margins, sums, scales } = scratch;
+        margins.clone_from(&self.bias);
+        sums.resize(self.rows.width(), 0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for block in [Block::Words, Block::Letters, Block::Mentions] {
+                    sums.fill(0.0);
+                    self.features(
+                        block,
+                        input,
+                        cues,
+                        #[inline(always)]
+                        |_, row| match row {
+                            Some(row) => self.rows.add_row(row, 1.0, sums),
+                            None => sums[self.classes] += self.unknown_square,
+                        },
+                    );
+                    scales[block as usize] = block_scale(block, sums[self.classes] / SQUARE_SCALE);
+                    lanes::add_scaled(margins, sums, scales[block as usize]);
+                }
+            },
+        );
+        margins.truncate(self.classes);
+    }
+
+    /// What each word gave to a class's margin in the sentence that was last scored.
+    pub fn votes(&self, class: usize, input: Input, cues: &Cues, scratch: &Scratch) -> Vec<f32> {
+        let (mut votes, mut sums) = (vec![0.0; input.words.len()], vec![0.0; self.rows.width()]);
+        for block in [Block::Words, Block::Letters, Block::Mentions] {
+            self.features(block, input, cues, |word, row| {
+                row.into_iter().for_each(|row| self.rows.add_row(row, scratch.scales[block as usize], &mut sums));
+                votes[word] += std::mem::take(&mut sums[class]);
+            });
+        }
+        votes
+    }
+
+    #[inline(always)]
+    fn features(
+        &self,
+        block: Block,
+        input: Input,
+        cues: &Cues,
+        mut each: impl FnMut(usize, Option<crate::numeric::Row>),
+    ) {
+        match block {
+            Block::Words => intent_features::words(
+                input,
+                #[inline(always)]
+                |word, feature| each(word, self.rows.find(feature)),
+            ),
+            Block::Mentions => intent_features::mentions(
+                input,
+                cues,
+                #[inline(always)]
+                |word, feature| each(word, self.rows.find(feature)),
+            ),
+            Block::Letters => {
+                for word in intent_features::telling_words(input) {
+                    match self.rows.find(intent_features::whole_spelling(input.words[word].hash)) {
+                        None => intent_features::letters(input.spelling(word), |feature| {
+                            each(word, self.rows.find(feature))
+                        }),
+                        known => each(word, known),
+                    }
+                }
+            }
+        }
+    }
+}

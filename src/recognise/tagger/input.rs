@@ -1,0 +1,73 @@
+//! What the tagger reads and learns from. Intents, slots and types are plain numbers here.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Name;
+use crate::text::{Sentence, Word};
+
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub sentence: &'a Sentence,
+    pub words: &'a [Word],
+    pub mentions: &'a [Mention],
+}
+
+impl Input<'_> {
+    pub fn spelling(&self, word: usize) -> &str {
+        self.sentence.slice(self.words[word].span)
+    }
+}
+
+/// Words that are a listed name or a value of some type. Which one they are is never a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    pub start: u32,
+    pub end: u32,
+    pub kind: u32,
+}
+
+impl Mention {
+    pub fn words(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Everything that is said of a slot but its place.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tag {
+    pub slot: u32,
+    /// The intent of the frame that it holds.
+    pub frame: Option<u32>,
+    pub role: Option<Name>,
+    pub group: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tagged {
+    pub tag: Tag,
+    pub words: Range<usize>,
+    /// The slots of its frame, in order.
+    pub slots: Vec<Tagged>,
+}
+
+/// A sentence to learn from.
+#[derive(Clone, Copy)]
+pub struct Lesson<'a> {
+    pub input: Input<'a>,
+    /// `None`: out of scope.
+    pub intent: Option<u32>,
+    /// In order, without overlaps.
+    pub slots: &'a [Tagged],
+    /// Drawn from the grammar, so its names are arbitrary and it counts for less than an example.
+    pub sampled: bool,
+}
+
+/// Calls `each` for every slot at any depth, parents first.
+pub fn visit<'a>(slots: &'a [Tagged], each: &mut impl FnMut(&'a Tagged)) {
+    for slot in slots {
+        each(slot);
+        visit(&slot.slots, each);
+    }
+}
