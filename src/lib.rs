@@ -4,6 +4,7 @@ pub mod diagnostic;
 pub mod frame;
 pub mod grammar;
 pub mod numeric;
+pub mod rank;
 pub mod recognise;
 #[cfg(test)]
 mod testing;

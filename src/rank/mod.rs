@@ -1,0 +1,13 @@
+//! Ranking hypotheses with entity resolution, after Wang et al., and turning ranks into confidences.
+
+mod confidence;
+mod descent;
+mod features;
+mod loss;
+mod matching;
+mod reranker;
+
+pub use confidence::{Confidence, Outcome, Outlook, Truth};
+pub use features::{Columns, Feature, General, Lookup};
+pub use loss::Verdict;
+pub use reranker::{Contest, Judged, Ranking, Rerankers};
