@@ -6,6 +6,8 @@ pub mod grammar;
 pub mod numeric;
 pub mod rank;
 pub mod recognise;
+pub mod resolve;
+pub mod schema;
 #[cfg(test)]
 mod testing;
 pub mod text;

@@ -1,0 +1,179 @@
+//! A project's grammars and examples, linked: every name is looked up and every part has an id.
+
+mod ids;
+mod labelled;
+mod node;
+pub mod pending;
+mod reading;
+mod types;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use ids::{BlockId, CatalogId, DomainId, IntentId, PatternId, RuleId, SlotId, TypeId};
+pub use node::{Node, SlotUse};
+pub use reading::{Filler, Meaning, Named, Reading, Shelf};
+pub use types::{EntryValue, List, ListEntry, RegexType, Type, TypeKind};
+
+use crate::Name;
+use crate::diagnostic::Origin;
+use crate::frame::Value;
+use crate::grammar::Template;
+use crate::text::Language;
+
+/// Index it with any id: `schema[intent].name`. It holds only what linked without error.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Schema {
+    pub language: Language,
+    pub domains: Vec<Domain>,
+    pub intents: Vec<Intent>,
+    pub blocks: Vec<Block>,
+    /// Within an intent, in the order written.
+    pub patterns: Vec<Pattern>,
+    pub rules: Vec<Rule>,
+    pub types: Vec<Type>,
+    pub slots: Vec<Name>,
+    pub catalogs: Vec<CatalogHeader>,
+    pub lists: Vec<List>,
+}
+
+/// All that linking knows of a catalog, so that its rows may change under a schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CatalogHeader {
+    pub name: Name,
+    /// The attribute columns.
+    pub columns: Vec<Name>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Domain {
+    pub name: Name,
+    pub origin: Origin,
+    /// Normalised as sentences are, longest first.
+    pub skip: Vec<String>,
+    pub ignore_whitespace: bool,
+    /// Rules and classes that nothing refers to, written as a template would: `<rule>`, `{class}`.
+    pub unused: Vec<(Name, Origin)>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Intent {
+    pub name: Name,
+    pub domain: DomainId,
+    pub origin: Origin,
+    /// Whether it can be the meaning of a whole sentence. If not, it only fills slots.
+    pub top_level: bool,
+    /// The slots that words may fill, those with options first.
+    pub slots: Vec<IntentSlot>,
+    pub blocks: Vec<BlockId>,
+    pub filters: Vec<Filter>,
+    pub reply: Option<Template>,
+    pub confirm: bool,
+    pub has_examples: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct IntentSlot {
+    pub slot: SlotId,
+    /// What fills it in any of the intent's patterns or examples, frames included. With none it takes any text.
+    pub types: Vec<TypeId>,
+    /// The question for it, which makes it required in a dialog.
+    pub ask: Option<Template>,
+    /// Filling it again adds a value. Otherwise the later one stands.
+    pub many: bool,
+    /// Other slots, each with the column (or context key) of this slot's entities that it must agree with.
+    /// A slot with the name of a column narrows by it without being listed here.
+    pub narrowed_by: Vec<(SlotId, Name)>,
+    /// Whether some example fills it.
+    pub in_examples: bool,
+    /// The values that examples give to other words, by normalised words, sorted.
+    pub synonyms: Vec<(Name, Value)>,
+}
+
+/// Patterns that share fixed slots and context rules.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Block {
+    pub intent: IntentId,
+    pub patterns: Vec<PatternId>,
+    /// Every `{type:slot}` of its patterns and their rules, once.
+    pub uses: Vec<SlotUse>,
+    pub fixed: IndexMap<Name, Value>,
+    /// Context keys that must be present, with the values allowed; none listed allows any.
+    pub requires: IndexMap<Name, Vec<Value>>,
+    pub excludes: IndexMap<Name, Vec<Value>>,
+    /// Slot to context key.
+    pub from_context: IndexMap<Name, Name>,
+    /// Normalised. If there are any, one of them must be a word of the sentence.
+    pub keywords: Vec<String>,
+    /// Its own reply, or its hassil response. Without one, the intent's applies.
+    pub reply: Option<Template>,
+    pub custom: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pattern {
+    pub block: BlockId,
+    pub template: Template,
+    pub root: Node,
+}
+
+/// A rule as one scope sees it. A block that hides something which the rule uses gets a rule of its own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub name: Name,
+    pub origin: Origin,
+    pub body: Node,
+}
+
+/// Phrases that speak for an intent wherever they occur.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Filter {
+    pub origin: Origin,
+    /// Normalised.
+    pub phrases: Vec<String>,
+    pub slots: IndexMap<Name, Value>,
+}
+
+impl Schema {
+    pub fn domain_named(&self, name: &str) -> Option<DomainId> {
+        DomainId::all(self).find(|&domain| self[domain].name == name)
+    }
+
+    /// The intent of that name in the given domain, or else in the first domain that has one.
+    pub fn intent_named(&self, domain: Option<&str>, name: &str) -> Option<IntentId> {
+        let mut named = IntentId::all(self).filter(|&intent| self[intent].name == name);
+        let in_domain = |intent: &IntentId| Some(self[self[*intent].domain].name.as_str()) == domain;
+        named.clone().find(in_domain).or_else(|| named.next())
+    }
+
+    pub fn slot_named(&self, name: &str) -> Option<SlotId> {
+        SlotId::all(self).find(|&slot| self[slot] == name)
+    }
+
+    /// The intents that a whole sentence can have.
+    pub fn top_level(&self) -> impl Iterator<Item = IntentId> + Clone {
+        IntentId::all(self).filter(|&intent| self[intent].top_level)
+    }
+
+    /// The types that read a slot of this type: a wildcard's listed types, or else the type itself.
+    pub fn readers<'a>(&'a self, kind: &'a TypeId) -> &'a [TypeId] {
+        match &self[*kind].kind {
+            TypeKind::Wildcard { listed } => listed,
+            _ => std::slice::from_ref(kind),
+        }
+    }
+
+    /// The frames that may fill a slot.
+    pub fn frames_of<'a>(&'a self, slot: &'a IntentSlot) -> impl Iterator<Item = IntentId> + Clone + 'a {
+        slot.types.iter().filter_map(|&kind| match self[kind].kind {
+            TypeKind::Frame(intent) => Some(intent),
+            _ => None,
+        })
+    }
+}
+
+impl Intent {
+    pub fn slot(&self, slot: SlotId) -> Option<&IntentSlot> {
+        self.slots.iter().find(|known| known.slot == slot)
+    }
+}
