@@ -1,1 +1,7 @@
+//! The four recognisers, which propose frames for a sentence.
+
+pub mod bayes;
+pub mod input;
+mod items;
+pub mod series;
 pub mod tagger;

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::cues::Cues;
-use super::input::Input;
 use super::intent_features::{self, Block};
 use crate::numeric::lanes::{self, vectorised};
 use crate::numeric::{Rows, knob};
+use crate::recognise::input::Input;
 
 /// Brings squared IDF weights into the range that rows can store.
 pub(super) const SQUARE_SCALE: f32 = 1.0 / 128.0;

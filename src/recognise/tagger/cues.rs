@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::input::{Input, Lesson, Mention};
 use super::memory::{Familiarity, Memory};
 use crate::numeric::mix;
+use crate::recognise::input::{Input, Lesson, Mention};
 
 /// The feature that every mention has. It starts out positive, so that a name counts before any example shows it.
 pub const LISTED: u64 = mix(100, 0);
@@ -14,15 +14,11 @@ pub struct Cues {
     pub words: Vec<Familiarity>,
     pub mentions: Vec<Described>,
     pub spans: Vec<SpanCue>,
-    /// For each word, the furthest end of the mentions that begin before it, and of those that begin at it.
-    reach: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Described {
     pub mention: Mention,
-    /// No longer mention contains it.
-    pub maximal: bool,
     /// How many of its words are not everyday wording, up to 3.
     pub distinctive: u8,
 }
@@ -30,7 +26,9 @@ pub struct Described {
 impl Described {
     /// Length, maximality and distinctiveness in one number.
     pub fn strength(&self) -> u64 {
-        (self.mention.words().len().min(4) as u64) << 3 | u64::from(self.distinctive) << 1 | u64::from(self.maximal)
+        (self.mention.words().len().min(4) as u64) << 3
+            | u64::from(self.distinctive) << 1
+            | u64::from(self.mention.maximal)
     }
 }
 
@@ -64,21 +62,10 @@ impl Cues {
             self.spans.push(SpanCue { words: found.words, concerns: Concern::Slot(found.slot), features });
         });
 
-        self.reach.clear();
-        self.reach.resize(input.words.len(), (0, 0));
-        for mention in input.mentions {
-            let from_here = &mut self.reach[mention.start as usize].1;
-            *from_here = mention.end.max(*from_here);
-        }
-        for word in 1..self.reach.len() {
-            self.reach[word].0 = self.reach[word - 1].0.max(self.reach[word - 1].1);
-        }
         self.mentions.clear();
         for &mention in input.mentions {
-            let (from_before, from_here) = self.reach[mention.start as usize];
             let distinctive = self.words[mention.words()].iter().filter(|word| !word.is_wording()).count().min(3) as u8;
-            let described =
-                Described { mention, maximal: from_before < mention.end && from_here == mention.end, distinctive };
+            let described = Described { mention, distinctive };
             let (kind, strength) = (u64::from(mention.kind), described.strength());
             let features = [LISTED, mix(101, strength), mix(102, kind), mix(103, kind << 8 | strength)];
             self.spans.push(SpanCue { words: mention.words(), concerns: Concern::Type(mention.kind), features });

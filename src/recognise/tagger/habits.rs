@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::input::{Lesson, Tagged, visit};
 use crate::numeric::mix;
+use crate::recognise::input::{Lesson, Tagged, visit};
 use crate::text::{Shape, Word};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

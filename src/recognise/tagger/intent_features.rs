@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cues::Cues;
-use super::input::Input;
 use crate::numeric::{knob, mix};
+use crate::recognise::input::Input;
 use crate::text::Shape;
 
 const EDGE: u64 = 1;
@@ -71,7 +71,7 @@ pub fn letters(spelling: &str, mut emit: impl FnMut(u64)) {
 #[inline(always)]
 pub fn mentions(input: Input, cues: &Cues, mut emit: impl FnMut(usize, u64)) {
     let word = |at: usize| input.words.get(at).map_or(EDGE, |word| word.hash);
-    for described in cues.mentions.iter().filter(|described| described.maximal) {
+    for described in cues.mentions.iter().filter(|described| described.mention.maximal) {
         let (words, kind) = (described.mention.words(), u64::from(described.mention.kind));
         let (before, after) = (word(words.start.wrapping_sub(1)), word(words.end));
         emit(words.start, mix(310, kind << 8 | described.strength()));

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::chart::{Chart, Pass};
 use super::cues::{Concern, Cues};
-use super::input::{Input, Tag, Tagged};
 use super::layout::{Kind, LONGEST_SLOT, Layout};
 use super::nbest::NBest;
 use super::scores::{Role, WordScores};
 use super::{unfold, word_features};
 use crate::numeric::lanes::{self, bounded_exp, vectorised};
 use crate::numeric::{Row, Rows};
+use crate::recognise::input::{Input, Tag, Tagged};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Labeller {

@@ -9,11 +9,11 @@ use rustc_hash::FxBuildHasher;
 use super::Syllabus;
 use super::classifier::{Classifier, SQUARE_SCALE, block_scale};
 use super::cues::Cues;
-use super::input::Lesson;
 use super::intent_features::{self, Block};
 use super::memory::Memory;
 use crate::numeric::lanes::{self, padded, vectorised};
 use crate::numeric::{RowsBuilder, knob};
+use crate::recognise::input::Lesson;
 
 /// With more weights than this, the rarest features are left out.
 const MOST_WEIGHTS: usize = 48 << 20;

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::adagrad::{Census, Scalars, Weights};
 use super::chart::{Chart, Pass};
 use super::cues::{Cues, LISTED};
-use super::input::Lesson;
 use super::labeller::{Labeller, add_bags, bag_order, concerned};
 use super::layout::{Kind, LONGEST_SLOT, Layout, Segment};
 use super::marginals::Marginals;
@@ -18,6 +17,7 @@ use super::unfold::{self, ANY_SLOT, GAP, Unfolder};
 use super::{Syllabus, word_features};
 use crate::numeric::knob;
 use crate::numeric::lanes::{self, bounded_exp, padded, vectorised};
+use crate::recognise::input::Lesson;
 
 /// Gradients smaller than this are not worth a step.
 const SETTLED: f32 = 0.004;

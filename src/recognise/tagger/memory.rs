@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::input::{Input, Lesson, Tagged, visit};
 use crate::numeric::mix;
+use crate::recognise::input::{Input, Lesson, Tagged, visit};
 use crate::text::Word;
 
 const LONGEST_PHRASE: usize = 6;

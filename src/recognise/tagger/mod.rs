@@ -5,7 +5,6 @@ mod chart;
 mod classifier;
 mod cues;
 mod habits;
-mod input;
 mod intent_features;
 mod labeller;
 mod layout;
@@ -20,7 +19,7 @@ mod tests;
 mod unfold;
 mod word_features;
 
-pub use input::{Input, Lesson, Mention, Tag, Tagged};
+use super::input::{Input, Lesson, Tagged};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 

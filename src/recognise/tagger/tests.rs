@@ -8,6 +8,7 @@ use super::nbest::NBest;
 use super::scores::{Role, WordScores};
 use super::unfold::Unfolder;
 use super::*;
+use crate::recognise::input::Tag;
 use crate::text::{Language, Sentence, Words};
 
 fn plain(slot: u32, words: std::ops::Range<usize>) -> Tagged {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::input::{Lesson, Tag, Tagged, visit};
 use super::layout::{Group, Kind, LENGTHS, LONGEST_SLOT, Layout, Node, Segment};
 use crate::Name;
 use crate::numeric::lanes::padded;
 use crate::numeric::mix;
+use crate::recognise::input::{Lesson, Tag, Tagged, visit};
 
 /// Past this size an intent's rarest nested frames are left to the patterns.
 const MOST_NODES: usize = 640;

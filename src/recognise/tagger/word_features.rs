@@ -3,9 +3,9 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cues::Cues;
-use super::input::Input;
 use super::scores::Role;
 use crate::numeric::{knob, mix};
+use crate::recognise::input::Input;
 
 /// Stands for the words before the first and after the last.
 const EDGE: u64 = 1;
@@ -51,7 +51,7 @@ pub fn extract(input: Input, cues: &Cues, mut emit: impl FnMut(usize, Role, u64)
             emit(at, Role::Inside, xxh3_64_with_seed(&spelling.as_bytes()[start..], 0));
         }
     }
-    for described in cues.mentions.iter().filter(|described| described.maximal) {
+    for described in cues.mentions.iter().filter(|described| described.mention.maximal) {
         let (words, kind) = (described.mention.words(), u64::from(described.mention.kind));
         let strength = kind << 8 | described.strength();
         emit(words.start, Role::Open, mix(70, strength));

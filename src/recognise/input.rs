@@ -1,4 +1,4 @@
-//! What the tagger reads and learns from. Intents, slots and types are plain numbers here.
+//! What the statistical recognisers read and learn from. Intents, slots and types are plain numbers here.
 
 use std::ops::Range;
 
@@ -11,6 +11,7 @@ use crate::text::{Sentence, Word};
 pub struct Input<'a> {
     pub sentence: &'a Sentence,
     pub words: &'a [Word],
+    /// In order of their start, and then longest first.
     pub mentions: &'a [Mention],
 }
 
@@ -18,17 +19,42 @@ impl Input<'_> {
     pub fn spelling(&self, word: usize) -> &str {
         self.sentence.slice(self.words[word].span)
     }
+
+    /// Whether the words with these hashes begin at `start`.
+    pub fn has_at(&self, start: usize, phrase: &[u64]) -> bool {
+        self.words[start..].iter().map(|word| &word.hash).take(phrase.len()).eq(phrase)
+    }
+
+    /// The mentions that no longer one contains.
+    pub fn longest_mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.mentions.iter().filter(|mention| mention.maximal)
+    }
 }
 
 /// Words that are a listed name or a value of some type. Which one they are is never a feature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mention {
     pub start: u32,
     pub end: u32,
     pub kind: u32,
+    /// No longer mention contains it.
+    pub maximal: bool,
 }
 
 impl Mention {
+    /// Sorts mentions, drops repeats, and marks the maximal ones.
+    pub fn arrange(mentions: &mut Vec<Self>) {
+        mentions.sort_unstable_by_key(|mention| (mention.start, std::cmp::Reverse(mention.end), mention.kind));
+        mentions.dedup();
+        let mut furthest = 0..0;
+        for mention in mentions {
+            if mention.words().end > furthest.end {
+                furthest = mention.words();
+            }
+            mention.maximal = mention.words() == furthest;
+        }
+    }
+
     pub fn words(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
