@@ -6,9 +6,7 @@ use smallvec::SmallVec;
 use crate::numeric::{Rows, RowsBuilder, lanes};
 
 /// Damps the first steps of a weight whose gradients are tiny.
-fn damping() -> f32 {
-    crate::numeric::knob("damp", 0.1)
-}
+const DAMPING: f32 = 0.1;
 
 /// Collects features, and the columns that each was seen with.
 #[derive(Default)]
@@ -43,7 +41,7 @@ impl Census {
 
     /// Features seen at least `common` times get all `width` columns.
     pub fn into_weights(self, width: usize, common: u32) -> Weights {
-        let mut weights = Weights { width, damping: damping(), ..Weights::default() };
+        let mut weights = Weights { width, damping: DAMPING, ..Weights::default() };
         for counted in self.features {
             let dense = counted.seen >= common;
             let length = if dense { width } else { counted.columns.len() };
@@ -139,7 +137,7 @@ impl Scalars {
     /// The place of a feature's weight, which is `initial` if the feature is new.
     pub fn place(&mut self, feature: u64, initial: f32) -> u32 {
         *self.ids.entry(feature).or_insert_with(|| {
-            self.cells.push((initial, damping()));
+            self.cells.push((initial, DAMPING));
             self.cells.len() as u32 - 1
         })
     }

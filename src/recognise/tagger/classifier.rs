@@ -4,9 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::cues::Cues;
 use super::intent_features::{self, Block};
+use crate::numeric::Rows;
 use crate::numeric::lanes::{self, vectorised};
-use crate::numeric::{Rows, knob};
 use crate::recognise::input::Input;
+
+const MENTION_WEIGHT: f32 = 0.5;
+/// Keeps a lone mention from weighing as much as many.
+const MENTION_FLOOR: f32 = 50.0;
 
 /// Brings squared IDF weights into the range that rows can store.
 pub(super) const SQUARE_SCALE: f32 = 1.0 / 128.0;
@@ -35,8 +39,8 @@ pub struct Scratch {
 pub(super) fn block_scale(block: Block, squares: f32) -> f32 {
     match block {
         Block::Words => 1.0 / squares.max(1.0).sqrt(),
-        Block::Letters => knob("lw", 1.0) / squares.max(1.0).sqrt(),
-        Block::Mentions => knob("mw", 0.5) / (squares + knob("mfloor", 50.0)).sqrt(),
+        Block::Letters => 1.0 / squares.max(1.0).sqrt(),
+        Block::Mentions => MENTION_WEIGHT / (squares + MENTION_FLOOR).sqrt(),
     }
 }
 

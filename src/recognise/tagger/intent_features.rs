@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cues::Cues;
-use crate::numeric::{knob, mix};
+use crate::numeric::mix;
 use crate::recognise::input::Input;
 use crate::text::Shape;
 
@@ -37,19 +37,16 @@ pub fn telling_words<'a>(input: Input<'a>) -> impl Iterator<Item = usize> + Clon
 #[inline(always)]
 pub fn words(input: Input, mut emit: impl FnMut(usize, u64)) {
     let (mut before_last, mut last, mut last_at) = (EDGE, EDGE, None);
-    let (edges, skips) = (knob("edges", 1.0) > 0.0, knob("skips", 1.0) > 0.0);
     for at in telling_words(input) {
         let word = input.words[at].hash;
         emit(at, unigram(word));
-        if edges || last != EDGE {
-            emit(at, mix(302, mix(last, word)));
-        }
-        if skips && before_last != EDGE {
+        emit(at, mix(302, mix(last, word)));
+        if before_last != EDGE {
             emit(at, mix(303, mix(before_last, word)));
         }
         (before_last, last, last_at) = (last, word, Some(at));
     }
-    if let Some(at) = last_at.filter(|_| edges) {
+    if let Some(at) = last_at {
         emit(at, mix(302, mix(last, EDGE)));
     }
 }
@@ -59,7 +56,7 @@ pub fn letters(spelling: &str, mut emit: impl FnMut(u64)) {
     let mut bounds = smallvec::SmallVec::<[usize; LONGEST_SPELLING + 3]>::from_slice(&[0]);
     bounds.extend(spelling.char_indices().map(|(at, _)| at).chain([spelling.len()]).take(LONGEST_SPELLING));
     bounds.push(bounds[bounds.len() - 1]);
-    for length in knob("ming", 2.0) as usize..=5 {
+    for length in 2..=5 {
         for (first, run) in bounds.windows(length + 1).enumerate() {
             let edges = u64::from(first == 0) | u64::from(first + length + 1 == bounds.len()) << 1;
             emit(xxh3_64_with_seed(&spelling.as_bytes()[run[0]..run[length]], 304 + edges));

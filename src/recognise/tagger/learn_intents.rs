@@ -11,9 +11,18 @@ use super::classifier::{Classifier, SQUARE_SCALE, block_scale};
 use super::cues::Cues;
 use super::intent_features::{self, Block};
 use super::memory::Memory;
+use crate::numeric::RowsBuilder;
 use crate::numeric::lanes::{self, padded, vectorised};
-use crate::numeric::{RowsBuilder, knob};
 use crate::recognise::input::Lesson;
+
+/// Below one, so that rare features do not take over.
+const IDF_POWER: f32 = 0.7;
+const COST: f32 = 2.0;
+/// Smaller weights are left out of the model.
+const LEAST_WEIGHT: f32 = 0.1;
+const EPOCHS: usize = 6;
+/// A sentence counts this many times for its own intent.
+const OWN_CLASS_COST: f32 = 2.0;
 
 /// With more weights than this, the rarest features are left out.
 const MOST_WEIGHTS: usize = 48 << 20;
@@ -95,7 +104,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         cues.read(memory, lesson.input, Some(lesson));
         blocks.push(vocabulary.note(index as u32, lesson, &cues, &mut entries));
     }
-    let power = knob("idfp", 0.7);
+    let power = IDF_POWER;
     let idf = |sentences: u32| (((1 + lessons.len()) as f32 / (1 + sentences) as f32).ln() + 1.0).powf(power);
     let idfs: Vec<f32> = vocabulary.features.values().map(|(sentences, _)| idf(*sentences)).collect();
     // Row 0 is the bias. Common features come first, where they share cache lines.
@@ -109,7 +118,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
     let mut merged = Vec::new();
     for (lesson, blocks) in lessons.iter().zip(blocks) {
         merged.clear();
-        merged.push((0, knob("bias", 1.0)));
+        merged.push((0, 1.0));
         for (block, range) in [Block::Words, Block::Letters, Block::Mentions].into_iter().zip(blocks) {
             let ids = entries[range].iter().map(|(id, _)| *id as usize);
             let scale = block_scale(block, ids.clone().map(|id| idfs[id] * idfs[id]).sum());
@@ -124,7 +133,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
             entries: first..problem.entries.len(),
             class: lesson.intent.map_or(classes - 1, |intent| intent as usize),
             squared_length: problem.entries[first..].iter().map(|(_, value)| value * value).sum(),
-            cost: knob("c", 2.0),
+            cost: COST,
             duals: Vec::new(),
         });
     }
@@ -155,11 +164,11 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
     }
     for &id in &order {
         scaled(id, &mut sums);
-        push(*vocabulary.features.get_index(id)?.0, &mut sums, knob("ileast", 0.1));
+        push(*vocabulary.features.get_index(id)?.0, &mut sums, LEAST_WEIGHT);
     }
     let mut bias = vec![NEVER; width];
-    problem.sentences.iter().for_each(|point| bias[point.class] = weights[point.class] * knob("bias", 1.0));
-    let unknown_square = knob("unk", 1.0) * idf(0).powi(2) * SQUARE_SCALE;
+    problem.sentences.iter().for_each(|point| bias[point.class] = weights[point.class]);
+    let unknown_square = idf(0).powi(2) * SQUARE_SCALE;
     Some(Classifier { classes, rows: rows.finish(), bias, unknown_square })
 }
 
@@ -170,7 +179,7 @@ impl Problem {
         let mut weights = vec![0.0; rows * width];
         let (mut margins, mut duals, mut steps) = (vec![0.0; width], vec![0.0; width], vec![0.0; width]);
         let mut moved = Vec::new();
-        for _ in 0..knob("iepochs", 6.0) as usize {
+        for _ in 0..EPOCHS {
             rng.shuffle(&mut self.sentences);
             for batch in self.sentences.chunks_mut(4096) {
                 if (syllabus.cancelled)() {
@@ -189,7 +198,7 @@ impl Problem {
                             moved.clear();
                             for class in 0..self.classes {
                                 let (sign, cost) = if class == point.class {
-                                    (1.0, point.cost * knob("pos", 2.0))
+                                    (1.0, point.cost * OWN_CLASS_COST)
                                 } else {
                                     (-1.0, point.cost)
                                 };

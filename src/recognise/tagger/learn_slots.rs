@@ -15,9 +15,27 @@ use super::memory::Memory;
 use super::scores::{Role, WordScores};
 use super::unfold::{self, ANY_SLOT, GAP, Unfolder};
 use super::{Syllabus, word_features};
-use crate::numeric::knob;
 use crate::numeric::lanes::{self, bounded_exp, padded, vectorised};
 use crate::recognise::input::Lesson;
+
+const LISTED_START: f32 = 1.0;
+/// A feature needs one more sighting for every so many words of training text.
+const WORDS_A_SIGHTING: f32 = 20000.0;
+/// Small sets get more epochs, to reach about this many steps.
+const STEPS: usize = 40000;
+const FEWEST_EPOCHS: usize = 8;
+const MOST_EPOCHS: usize = 30;
+const RATE: f32 = 0.2;
+const RATE_DECAY: f32 = 0.7;
+const DROPOUT: f32 = 0.3;
+/// Smaller weights are left out of the model.
+const LEAST_WEIGHT: f32 = 0.05;
+const MARGIN: f32 = 1.0;
+const CUE_DROPOUT: f32 = 0.1;
+/// A sentence that is this close to certain takes no step.
+const NEGLIGIBLE_LOSS: f32 = 0.01;
+const FACTOR_RATE: f32 = 0.5;
+const CUE_RATE: f32 = 1.5;
 
 /// Gradients smaller than this are not worth a step.
 const SETTLED: f32 = 0.004;
@@ -73,7 +91,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
     let factors =
         factor_features.into_iter().map(|all| all.into_iter().map(|one| one.map(&mut place)).collect()).collect();
     let mut cue_weights = Scalars::default();
-    cue_weights.place(LISTED, knob("listed", 1.0));
+    cue_weights.place(LISTED, LISTED_START);
 
     let (mut census, mut cues) = (Census::default(), Cues::default());
     let mut exercises = Vec::new();
@@ -87,15 +105,14 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
     }
     let width = padded(unfolder.columns());
     let words: usize = exercises.iter().map(|exercise| exercise.bags.len()).sum();
-    let weights = census.into_weights(width, (words as f32 / knob("common", 20000.0)) as u32 + 1);
+    let weights = census.into_weights(width, (words as f32 / WORDS_A_SIGHTING) as u32 + 1);
     let mut learner = Learner { layouts, factors, factor_weights, cue_weights, weights, width };
 
-    let epochs = (knob("steps", 40000.0) as usize / exercises.len().max(1))
-        .clamp(knob("epochs", 8.0) as usize, knob("maxep", 30.0) as usize);
-    let (mut rng, mut workspace) = (Rng::with_seed(knob("seed", 1.0) as u64), Workspace::default());
+    let epochs = (STEPS / exercises.len().max(1)).clamp(FEWEST_EPOCHS, MOST_EPOCHS);
+    let (mut rng, mut workspace) = (Rng::with_seed(1), Workspace::default());
     for epoch in 0..epochs {
         rng.shuffle(&mut exercises);
-        let rate = knob("rate", 0.2) * (1.0 - knob("decay", 0.7) * epoch as f32 / epochs as f32);
+        let rate = RATE * (1.0 - RATE_DECAY * epoch as f32 / epochs as f32);
         for batch in exercises.chunks(1024) {
             if (syllabus.cancelled)() {
                 return None;
@@ -112,7 +129,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         }
     }
     (0..learner.layouts.len()).for_each(|intent| learner.refresh_factors(intent));
-    let rows = learner.weights.freeze(1.0 - knob("drop", 0.3), knob("least", 0.05));
+    let rows = learner.weights.freeze(1.0 - DROPOUT, LEAST_WEIGHT);
     Some(Labeller { tags: unfolder.tags, layouts: learner.layouts, rows, cue_weights: learner.cue_weights.freeze() })
 }
 
@@ -163,7 +180,7 @@ impl Learner {
     #[inline(always)]
     fn forward(&mut self, exercise: &Exercise, rng: &mut Rng, workspace: &mut Workspace) {
         let Workspace { scores, bag, chart, pass, kept, kept_bags, kept_cues, .. } = workspace;
-        let dropped = (knob("drop", 0.3) * 256.0) as u8;
+        let dropped = (DROPOUT * 256.0) as u8;
         scores.reset(exercise.bags.len(), self.width);
         kept.clear();
         kept.resize(exercise.features.len(), (0, Role::Open, 0));
@@ -195,14 +212,14 @@ impl Learner {
         let layout = &self.layouts[exercise.intent];
         chart.fill(layout, scores);
         // Asking the right reading to win by a margin on every word makes it sturdier.
-        let margin = (-knob("margin", 1.0)).exp();
+        let margin = (-MARGIN).exp();
         for segment in exercise.reading.iter().filter(|segment| layout.nodes[segment.node as usize].kind != Kind::Frame)
         {
             (segment.start..segment.end)
                 .for_each(|word| chart.inside.row_mut(word as usize)[segment.node as usize] *= margin);
         }
         kept_cues.clear();
-        let cue_drop = knob("cuedrop", 0.1);
+        let cue_drop = CUE_DROPOUT;
         kept_cues.extend(exercise.cues.iter().map(|_| rng.f32() >= cue_drop));
         for (cue, _) in exercise.cues.iter().zip(kept_cues.iter()).filter(|(_, kept)| **kept) {
             let (row, factor) = (chart.span_row(cue.words.clone()), bounded_exp(self.cue_weights.sum(&cue.places)));
@@ -216,7 +233,7 @@ impl Learner {
         let Workspace { scores: gradient, bag, chart, pass, marginals, kept, kept_bags, kept_cues, inside, unsettled } =
             workspace;
         let layout = &self.layouts[exercise.intent];
-        if chart.weight(layout, &exercise.reading) > (1.0 - knob("skip", 0.01)) * pass.total {
+        if chart.weight(layout, &exercise.reading) > (1.0 - NEGLIGIBLE_LOSS) * pass.total {
             return;
         }
         marginals.compute(layout, chart, pass);
@@ -225,7 +242,7 @@ impl Learner {
         if !marginals.factors.iter().all(|slope| slope.abs() < 1e4) {
             return;
         }
-        let scalar_rate = rate * knob("srate", 0.5);
+        let scalar_rate = rate * FACTOR_RATE;
         for (places, &slope) in self.factors[exercise.intent].iter().zip(&marginals.factors) {
             if let Some(places) = places.filter(|_| slope.abs() > SETTLED) {
                 self.factor_weights.descend(&places, slope, scalar_rate);
@@ -236,7 +253,7 @@ impl Learner {
             self.cue_weights.descend(
                 &cue.places,
                 cue.nodes.iter().map(|&node| slopes[usize::from(node)]).sum(),
-                rate * knob("crate", 1.5),
+                rate * CUE_RATE,
             );
         }
 

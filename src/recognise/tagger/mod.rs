@@ -60,13 +60,7 @@ impl Tagger {
     pub fn train(lessons: &[Lesson], syllabus: &Syllabus) -> Option<Self> {
         let memory = Memory::new(lessons, syllabus.small_words);
         let (labeller, classifier) = rayon::join(
-            || {
-                if crate::numeric::knob("noslots", 0.0) > 0.0 {
-                    learn_slots::learn(&[], &memory, syllabus)
-                } else {
-                    learn_slots::learn(lessons, &memory, syllabus)
-                }
-            },
+            || learn_slots::learn(lessons, &memory, syllabus),
             || learn_intents::learn(lessons, &memory, syllabus),
         );
         Some(Self {

@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::cues::Cues;
 use super::scores::Role;
-use crate::numeric::{knob, mix};
+use crate::numeric::mix;
 use crate::recognise::input::Input;
 
 /// Stands for the words before the first and after the last.
@@ -17,7 +17,7 @@ pub fn bags(word: u64) -> [u64; 2] {
 
 /// Keeps a bag's weight from growing with the sentence.
 pub fn bag_scale(words: usize) -> f32 {
-    knob("bag", 1.0) / (words as f32).sqrt()
+    1.0 / (words as f32).sqrt()
 }
 
 #[inline(always)]
