@@ -1,6 +1,7 @@
 //! sayso turns commands into frames, and shows why a reading won.
 
 pub mod diagnostic;
+pub mod formats;
 pub mod frame;
 pub mod grammar;
 pub mod numeric;
@@ -11,6 +12,7 @@ pub mod schema;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod values;
 
 /// The name of a domain, intent, slot, type or file. Short ones clone without allocating.
 pub type Name = smol_str::SmolStr;

@@ -1,0 +1,12 @@
+//! What a language brings: number words, dates and durations, and its small words. All of it is data.
+
+mod builtin;
+mod locale;
+mod numbers;
+mod rbnf;
+mod words;
+
+pub use builtin::{BuiltIn, Phrases, Read};
+pub use locale::{LanguageFile, Locale, shipped};
+pub use numbers::{Numbers, digits};
+pub use words::SmallWords;
