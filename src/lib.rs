@@ -1,6 +1,8 @@
 //! sayso turns commands into frames, and shows why a reading won.
 
 pub mod diagnostic;
+#[cfg(feature = "encoder")]
+pub mod encoder;
 pub mod formats;
 pub mod frame;
 pub mod grammar;

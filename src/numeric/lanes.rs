@@ -72,6 +72,13 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     fold_products(a, b, |sum, product| sum + product)
 }
 
+/// Scales a vector to length one, unless it is zero.
+#[inline(always)]
+pub fn normalise(vector: &mut [f32]) {
+    let factor = dot(vector, vector).max(1e-20).sqrt().recip();
+    map(vector, |value| value * factor);
+}
+
 /// `f32::max` without its care for NaN, which costs three instructions.
 #[inline(always)]
 pub fn larger(a: f32, b: f32) -> f32 {

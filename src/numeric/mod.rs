@@ -1,6 +1,7 @@
 //! Arithmetic and storage that the statistical parts share.
 
 pub mod lanes;
+pub mod matrix;
 pub mod pod;
 mod rows;
 

@@ -5,3 +5,4 @@ pub mod input;
 mod items;
 pub mod series;
 pub mod tagger;
+pub mod vectors;

@@ -1,0 +1,17 @@
+//! What a pretrained model says about a sentence.
+
+use crate::numeric::matrix::Matrix;
+use crate::text::{Sentence, Word};
+
+#[derive(Clone, Debug, Default)]
+pub struct Vectors {
+    /// A row for each word.
+    pub words: Matrix,
+    /// Of length one, so that the product of two is their cosine.
+    pub sentence: Vec<f32>,
+}
+
+/// A pretrained model. A tagger must be read with the one that it was trained with.
+pub trait Encode: Send + Sync {
+    fn encode(&self, sentence: &Sentence, words: &[Word], vectors: &mut Vectors);
+}
