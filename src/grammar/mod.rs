@@ -7,4 +7,4 @@ pub use model::{
     Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Fractions, Intent, NumberRange, SlotOptions,
     Syntax, Template,
 };
-pub use template::{Expression, SlotReference};
+pub use template::{Expression, SlotReference, is_special};

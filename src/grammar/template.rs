@@ -127,7 +127,7 @@ fn closer(open: char) -> char {
     }
 }
 
-fn is_special(c: char) -> bool {
+pub fn is_special(c: char) -> bool {
     matches!(c, '(' | ')' | '[' | ']' | '{' | '}' | '<' | '>' | '|' | ';' | '\\')
 }
 
