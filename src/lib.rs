@@ -1,5 +1,6 @@
 //! sayso turns commands into frames, and shows why a reading won.
 
+pub mod catalog;
 pub mod diagnostic;
 #[cfg(feature = "encoder")]
 pub mod encoder;

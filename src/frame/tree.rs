@@ -36,6 +36,15 @@ pub struct Slot {
     pub frame: Option<Frame>,
 }
 
+impl Slot {
+    /// Adds a slot that no words filled, unless there is one of its name.
+    pub(crate) fn add_unsaid(slots: &mut Vec<Self>, name: &Name, value: impl FnOnce() -> Option<Value>) {
+        if slots.iter().all(|slot| slot.name != *name) {
+            slots.extend(value().map(|value| Self { name: name.clone(), value, ..Self::default() }));
+        }
+    }
+}
+
 /// The catalog row that a slot's words name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entity {

@@ -130,6 +130,21 @@ pub struct NumberRange {
 }
 
 impl NumberRange {
+    /// The slot's value for a number, if that is in the range.
+    pub fn value_of(&self, number: f64) -> Option<f64> {
+        let whole = number.floor();
+        let tenths = 10.0 * (number - whole);
+        let has_fraction = match self.fractions {
+            _ if (tenths - tenths.round()).abs() > 1e-6 => false,
+            Some(Fractions::Tenths) => true,
+            Some(Fractions::Halves) => tenths.round() % 5.0 == 0.0,
+            None => tenths == 0.0,
+        };
+        let is_step = (whole - self.from as f64) % self.step as f64 == 0.0;
+        (has_fraction && is_step && (self.from as f64..=self.to as f64).contains(&whole))
+            .then_some(number * self.multiplier + 0.0)
+    }
+
     pub fn new(from: i64, to: i64) -> Self {
         Self { from, to, step: 1, fractions: None, multiplier: 1.0, digits: true, words: true }
     }

@@ -4,5 +4,6 @@ pub mod bayes;
 pub mod input;
 mod items;
 pub mod series;
+pub mod single;
 pub mod tagger;
 pub mod vectors;

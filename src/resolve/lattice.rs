@@ -1,34 +1,69 @@
-//! The names and values in a sentence, spotted once for every recogniser.
+//! One sentence, and the lookups made in it so far.
 
 use std::ops::Range;
 
-use crate::schema::{Meaning, TypeId};
-use crate::text::Span;
+use smallvec::SmallVec;
 
-/// Words that a type reads exactly.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Spot {
-    pub kind: TypeId,
-    pub span: Span,
-    /// Indices into the sentence's `Words`.
-    pub words: Range<usize>,
-    /// `Named` or `Value`.
-    pub meaning: Meaning,
-}
+use crate::catalog::{NameId, Near, Spelling};
+use crate::schema::{Shelf, TypeId};
+use crate::text::{Sentence, Span};
+use crate::values::{Locale, Read};
 
-/// One sentence's spots, and the lookups made for it so far. Reuse it: `Lexicon::spot` and `clear` start a sentence.
+/// Reading into an existing value reuses its buffers.
 #[derive(Clone, Debug, Default)]
 pub struct Lattice {
-    pub(super) spots: Vec<Spot>,
+    pub sentence: Sentence,
+    pub(super) spelling: Spelling,
+    /// The names that start at the latest places asked about, as ranges of `names`.
+    pub(super) name_lookups: Vec<(Shelf, usize, Range<usize>)>,
+    /// Each with its end, and its class if it is in a list.
+    pub(super) names: Vec<(usize, NameId, Option<TypeId>)>,
+    /// The numbers at one place: their ends, their values, and whether they are in words.
+    pub(super) numbers: (usize, SmallVec<[(usize, f64, bool); 4]>),
+    pub(super) reads: Vec<Read>,
+    pub(super) near: Vec<(Shelf, Span, SmallVec<[Near; 4]>)>,
+}
+
+/// What a type read in some words; cheap to copy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Said {
+    Name {
+        kind: TypeId,
+        shelf: Shelf,
+        name: NameId,
+    },
+    Number {
+        value: f64,
+        in_words: bool,
+    },
+    /// An index into the lattice's built-in values.
+    Read(usize),
+    /// What a regular expression matched.
+    Text,
 }
 
 impl Lattice {
-    pub fn clear(&mut self) {
-        self.spots.clear();
+    pub fn read(&mut self, text: &str, locale: &Locale) {
+        self.sentence.read(text, locale.language());
+        self.restart(locale);
     }
 
-    /// In order of their start.
-    pub fn spots(&self) -> &[Spot] {
-        &self.spots
+    /// Becomes another sentence without some of its words.
+    pub fn read_without(&mut self, other: &Sentence, dropped: &[Span], locale: &Locale) {
+        self.sentence.read_without(other, dropped);
+        self.restart(locale);
+    }
+
+    fn restart(&mut self, locale: &Locale) {
+        self.spelling.read(&self.sentence, locale);
+        self.name_lookups.clear();
+        self.names.clear();
+        self.numbers.0 = usize::MAX;
+        self.reads.clear();
+        self.near.clear();
+    }
+
+    pub fn spelling(&self) -> &Spelling {
+        &self.spelling
     }
 }

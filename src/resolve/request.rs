@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Name;
+use crate::catalog::Catalog;
 use crate::frame::{Context, Sources};
-use crate::schema::pending::Catalog;
 
 #[derive(Clone, Debug)]
 pub struct Request {

@@ -10,6 +10,8 @@ pub struct Resolution {
     pub fault: Option<Fault>,
     /// The words fit blocks with different fixed slots equally well.
     pub undecided: bool,
+    /// For a guess, how it fits the nearest pattern.
+    pub fit: Option<super::Fit>,
     /// One for each filler that holds no frame, at every depth, in text order.
     pub slots: SmallVec<[Evidence; 4]>,
 }
@@ -22,6 +24,8 @@ pub enum Fault {
     Slots,
     /// The words are no value of the slot, such as a number outside its range.
     Value(SlotId),
+    /// The slot takes only listed names, and the words are none.
+    Unlisted(SlotId),
     /// The block's `requires` or `excludes` rules it out.
     Context(BlockId),
     /// None of the block's keywords is in the sentence.

@@ -39,6 +39,11 @@ macro_rules! ids {
     )*};
 }
 
+impl TypeId {
+    /// The built-in `number`, which every schema has first.
+    pub const NUMBER: Self = Self(0);
+}
+
 ids! {
     DomainId => domains: super::Domain;
     /// An intent, or a frame that only fills slots.

@@ -2,9 +2,11 @@
 
 mod ids;
 mod labelled;
+mod link;
 mod node;
-pub mod pending;
+pub mod outline;
 mod reading;
+mod spell;
 mod types;
 
 use indexmap::IndexMap;
@@ -35,6 +37,10 @@ pub struct Schema {
     pub slots: Vec<Name>,
     pub catalogs: Vec<CatalogHeader>,
     pub lists: Vec<List>,
+    /// The types that read some slot, and so are worth looking for in a sentence.
+    pub readers_in_use: Vec<TypeId>,
+    #[serde(skip)]
+    outline: std::sync::OnceLock<outline::Outline>,
 }
 
 /// All that linking knows of a catalog, so that its rows may change under a schema.
@@ -160,6 +166,17 @@ impl Schema {
         match &self[*kind].kind {
             TypeKind::Wildcard { listed } => listed,
             _ => std::slice::from_ref(kind),
+        }
+    }
+
+    /// A catalog's attribute columns, or the context keys of a class's values.
+    pub fn columns(&self, kind: TypeId) -> Vec<&str> {
+        match self[kind].kind {
+            TypeKind::Catalog(catalog) => self[catalog].columns.iter().map(Name::as_str).collect(),
+            TypeKind::Class { list: Some(list) } => {
+                self.lists[list as usize].contexts.iter().flat_map(|context| context.keys()).map(Name::as_str).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::{BlockId, CatalogId, IntentId, SlotId, TypeId};
 use crate::Name;
+use crate::catalog::{EntityId, NameId};
 use crate::frame::Value;
-use crate::schema::pending::{EntityId, NameId};
 use crate::text::Source;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,7 +56,7 @@ pub struct Named {
     /// Chosen by `Lexicon::resolve`: `None` before that, and where the other slots contradict every bearer.
     pub entity: Option<EntityId>,
     /// Other entities that fit as well.
-    pub ties: Vec<(Shelf, EntityId)>,
+    pub ties: Vec<EntityId>,
 }
 
 /// The index that a [`NameId`] or [`EntityId`] belongs to.

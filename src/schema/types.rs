@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CatalogId, IntentId, TypeId};
 use crate::Name;
+use crate::catalog::Catalog;
 use crate::diagnostic::Origin;
 use crate::frame::{Context, Value};
 use crate::grammar::NumberRange;
-use crate::schema::pending::BuiltIn;
-use crate::schema::pending::Catalog;
+use crate::values::BuiltIn;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Type {

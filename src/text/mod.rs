@@ -8,6 +8,6 @@ mod words;
 
 pub use language::Language;
 pub use printable::printable;
-pub use sentence::{Sentence, fold, is_unspaced, is_word_char};
+pub use sentence::{Sentence, continues_word, fold, is_unspaced, is_word_char};
 pub use span::{Source, Span};
 pub use words::{Shape, Word, Words, hash_word};

@@ -153,7 +153,7 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}') // ideographs
 }
 
-pub(super) fn continues_word(before: char, after: char) -> bool {
+pub fn continues_word(before: char, after: char) -> bool {
     let joins = |c: char| is_word_char(c) && !is_unspaced(c);
     joins(before) && joins(after) || is_combining(after)
 }

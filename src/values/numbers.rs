@@ -305,7 +305,7 @@ impl Partial {
         match part {
             Part::Quotient(_) => Self { quotient: Some(number), ..self },
             Part::Remainder(_) => Self { remainder: Some(number), ..self },
-            _ => Self { same: Some(number), ..self },
+            _ => Self { same: self.same.or(Some(number)), ..self },
         }
     }
 }

@@ -1,0 +1,164 @@
+//! Names that the words are, once both are folded.
+
+use std::ops::Range;
+
+use fst::raw::Node;
+use fst::{IntoStreamer, Streamer};
+
+use super::fold::{DIGIT_GAP, IN_DIGITS};
+use super::{Catalog, EntityId, NameId, Spelling};
+use crate::text::{Sentence, Span, is_word_char};
+use crate::values::Locale;
+
+/// A place in the fst. Its names have the ids from `first` on.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    keys: &'a fst::raw::Fst<bytes::Bytes>,
+    node: Node<'a>,
+    first: u64,
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    pub fn step(self, byte: u8) -> Option<Self> {
+        let transition = self.node.transition(self.node.find_input(byte)?);
+        Some(Self { node: self.keys.node(transition.addr), first: self.first + transition.out.value(), ..self })
+    }
+
+    pub fn walk(self, bytes: &[u8]) -> Option<Self> {
+        bytes.iter().try_fold(self, |cursor, &byte| cursor.step(byte))
+    }
+
+    #[inline(always)]
+    pub fn name(self) -> Option<NameId> {
+        self.node.is_final().then(|| NameId((self.first + self.node.final_output().value()) as u32))
+    }
+}
+
+impl Catalog {
+    pub(super) fn root(&self) -> Cursor<'_> {
+        Cursor { keys: &self.0.keys, node: self.0.keys.root(), first: 0 }
+    }
+
+    /// Gives every name that starts at a byte of the sentence's normalised text, with the byte where it ends.
+    /// A name may end inside a word.
+    pub fn names_at(&self, spelling: &Spelling, at: usize, mut each: impl FnMut(usize, NameId)) {
+        let text = spelling.text();
+        let is_symbol = |c: char| !is_word_char(c) && !matches!(c, ' ' | '&');
+        let symbols = |from: usize| text[from..].find(|c| !is_symbol(c)).unwrap_or(text.len() - from);
+        let leading = symbols(at);
+        let mut cursor = Some(self.root());
+        for end in at..at + leading {
+            cursor = cursor.and_then(|cursor| cursor.step(text.as_bytes()[end]));
+            cursor.and_then(Cursor::name).into_iter().for_each(|name| each(end + 1, name));
+        }
+        // A hyphen joins words or is a minus sign; it opens no name.
+        if text[at + leading..].starts_with(' ') || text[at..].starts_with(['-', '_']) {
+            return;
+        }
+        self.follow(self.root(), spelling, spelling.place(at), false, &mut |letters, name| {
+            let Some(end) = spelling.end_of(letters) else { return };
+            each(end, name);
+            // Brackets and quotes close a name, and so do symbols that it was listed with.
+            let trailing = symbols(end);
+            if trailing > 0
+                && !text[end + trailing..].starts_with(is_word_char)
+                && self.may_end_with(name, &text[end..end + trailing])
+            {
+                each(end + trailing, name);
+            }
+        });
+    }
+
+    fn may_end_with(&self, name: NameId, symbols: &str) -> bool {
+        symbols.ends_with([')', ']', '"', '\'', '”', '»', '“'])
+            || self.bearers(name).take(4).any(|entity| self.spelling(entity).ends_with(symbols))
+    }
+
+    /// Walks the letters from `start`, and branches wherever number words could be listed as digits.
+    fn follow(
+        &self,
+        mut cursor: Cursor,
+        spelling: &Spelling,
+        start: usize,
+        after_digits: bool,
+        each: &mut dyn FnMut(usize, NameId),
+    ) {
+        let letters = spelling.letters();
+        let (mut numbers, mut has_digits) = (spelling.numbers_from(start), false);
+        for place in start..letters.len() {
+            let follows_digit = if place == start { after_digits } else { letters[place - 1].is_ascii_digit() };
+            while let [number, later @ ..] = numbers
+                && number.letters.start == place
+            {
+                let gap = if follows_digit { &[DIGIT_GAP][..] } else { &[] };
+                if let Some(branch) = cursor.walk(gap).and_then(|cursor| cursor.walk(&number.digits)) {
+                    branch.name().into_iter().for_each(|name| each(number.letters.end, name));
+                    self.follow(branch, spelling, number.letters.end, true, each);
+                }
+                numbers = later;
+            }
+            let Some(next) = cursor.step(letters[place]) else { return };
+            cursor = next;
+            has_digits |= letters[place].is_ascii_digit();
+            if let Some(name) = cursor.name() {
+                each(place + 1, name);
+            }
+            if let Some(name) = has_digits.then(|| cursor.step(IN_DIGITS)?.name()).flatten() {
+                each(place + 1, name);
+            }
+        }
+    }
+
+    /// The names that are exactly these words; one that is spelt the same way comes first.
+    pub fn names_of(&self, spelling: &Spelling, span: Span) -> smallvec::SmallVec<[NameId; 2]> {
+        let (letters, mut names) = (spelling.letters_of(span), smallvec::SmallVec::new());
+        names.extend(
+            self.root()
+                .walk(&spelling.letters()[letters.clone()])
+                .and_then(Cursor::name)
+                .filter(|_| !letters.is_empty()),
+        );
+        let mut add = |name| names.extend((!names.contains(&name)).then_some(name));
+        if letters.is_empty() {
+            self.names_at(spelling, span.start as usize, |end, name| {
+                (end == span.end as usize).then(|| add(name)).unwrap_or(())
+            });
+        } else {
+            self.follow(self.root(), spelling, letters.start, false, &mut |end, name| {
+                (end == letters.end).then(|| add(name)).unwrap_or(())
+            });
+        }
+        names
+    }
+
+    /// The ids of the names that begin with these letters.
+    pub(super) fn beginning_with(&self, letters: &[u8]) -> Range<usize> {
+        let (mut cursor, mut end) = (self.root(), self.0.keys.len() as u64);
+        for &letter in letters {
+            let (Some(index), Some(next)) = (cursor.node.find_input(letter), cursor.step(letter)) else { return 0..0 };
+            if index + 1 < cursor.node.len() {
+                end = cursor.first + cursor.node.transition(index + 1).out.value();
+            }
+            cursor = next;
+        }
+        cursor.first as usize..end as usize
+    }
+
+    /// The most popular entities whose names begin with the typed text.
+    pub fn complete(&self, typed: &str, locale: &Locale, limit: usize) -> Vec<EntityId> {
+        const MOST_CONSIDERED: usize = 2000;
+        let spelling = Spelling::new(&Sentence::new(typed, locale.language()), locale);
+        let mut stream = self.0.keys.range().ge(spelling.letters()).into_stream();
+        let mut entities = Vec::new();
+        while let Some((_, name)) =
+            stream.next().filter(|(key, _)| key.starts_with(spelling.letters()) && entities.len() < MOST_CONSIDERED)
+        {
+            let name = NameId(name.value() as u32);
+            entities.extend(self.bearers(name).find(|&entity| self.own_name(entity) == name));
+        }
+        entities.sort_by(|&a, &b| self.popularity(b).total_cmp(&self.popularity(a)));
+        entities.truncate(limit);
+        entities
+    }
+}

@@ -1,0 +1,288 @@
+//! The forgiving layers: articles, suffixes and word order, then edits and sound.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::fold::SHORTENED;
+use super::similarity::{EDIT, Letters, distance};
+use super::sketch::{self, SMALL, half_edits};
+use super::{Catalog, NameId, Spelling};
+use crate::Name;
+use crate::numeric::knob;
+use crate::text::{Sentence, Span};
+use crate::values::Locale;
+
+const WITHOUT_ARTICLE: f32 = 0.96;
+const WITHOUT_SUFFIX: f32 = 0.95;
+const REORDERED: f32 = 0.9;
+/// Names that are less similar than the best by more than this are left out.
+const BEAM: f32 = 0.06;
+/// Bounds the work of one lookup.
+const MOST_COMPARED: usize = 40;
+const MOST_SCANNED: usize = 60_000;
+const LONGEST_QUERY: usize = 200;
+
+type Key = SmallVec<[u8; 64]>;
+
+/// A name that the words come near to. Its similarity is 1 if they are the name after folding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Near {
+    pub name: NameId,
+    pub similarity: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hit {
+    pub id: Name,
+    pub name: String,
+    pub similarity: f32,
+}
+
+/// Words to look up, prepared once for any number of catalogs.
+pub struct Query<'a> {
+    spelling: &'a Spelling,
+    span: Span,
+    locale: &'a Locale,
+    key: &'a [u8],
+    /// Ranges of `key`.
+    words: SmallVec<[Range<usize>; 8]>,
+    sound: OnceCell<(Option<String>, Option<u64>)>,
+    /// Times the usual slack.
+    leniency: f32,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(spelling: &'a Spelling, span: Span, locale: &'a Locale) -> Self {
+        let letters = spelling.letters_of(span);
+        let words =
+            spelling.words(letters.clone()).map(|word| word.start - letters.start..word.end - letters.start).collect();
+        Self { spelling, span, locale, key: &spelling.letters()[letters], words, sound: OnceCell::new(), leniency: 1.0 }
+    }
+
+    /// Reaches further than a match may, for suggesting what was meant.
+    pub fn lenient(self) -> Self {
+        Self { leniency: 3.0, ..self }
+    }
+
+    fn articles(&self) -> impl Iterator<Item = &[u8]> {
+        self.locale.words().articles.iter().map(|article| article.trim_end_matches('\'').as_bytes())
+    }
+
+    fn sound(&self) -> &(Option<String>, Option<u64>) {
+        self.sound.get_or_init(|| (sketch::sound(self.key), sketch::sound_hash(self.key)))
+    }
+}
+
+impl Catalog {
+    /// The names nearest to the words, best first. A layer is tried only if those before it found nothing.
+    pub fn near(&self, query: &Query) -> SmallVec<[Near; 4]> {
+        let exact = self.names_of(query.spelling, query.span);
+        let mut found: SmallVec<[Near; 4]> = exact.into_iter().map(|name| Near { name, similarity: 1.0 }).collect();
+        if !found.is_empty() || !(1..=LONGEST_QUERY).contains(&query.key.len()) {
+            return found;
+        }
+        self.rearranged(query, &mut found);
+        if found.iter().all(|near| near.similarity <= REORDERED) {
+            self.misspelt(query, &mut found);
+        }
+        found.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        let best = found.first().map_or(0.0, |best| best.similarity);
+        let mut seen = SmallVec::<[NameId; 8]>::new();
+        found.retain(|near| {
+            near.similarity >= best - BEAM * query.leniency
+                && !seen.contains(&near.name)
+                && (seen.push(near.name), true).1
+        });
+        found
+    }
+
+    /// Ranked entities for a name: by similarity, then an exact spelling, then popularity.
+    pub fn resolve(&self, text: &str, locale: &Locale, limit: usize) -> Vec<Hit> {
+        let sentence = Sentence::new(text, locale.language());
+        let spelling = Spelling::new(&sentence, locale);
+        let query = Query::new(&spelling, Span::new(0, sentence.text().len()), locale);
+        let mut hits = Vec::new();
+        for (rank, near) in self.near(&query).into_iter().enumerate() {
+            for entity in self.bearers(near.name).take(limit.max(MOST_COMPARED)) {
+                if hits.iter().all(|(_, known, _, _)| *known != entity) {
+                    let name = self.spelling(entity);
+                    let differences = is_spelt_otherwise(&name, sentence.text(), locale);
+                    hits.push((
+                        (differences, if near.similarity < 1.0 { 0 } else { rank }),
+                        entity,
+                        near.similarity,
+                        name,
+                    ));
+                }
+            }
+        }
+        hits.sort_by(|a, b| {
+            b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)).then(self.popularity(b.1).total_cmp(&self.popularity(a.1)))
+        });
+        hits.into_iter()
+            .take(limit)
+            .map(|(_, entity, similarity, name)| Hit { id: self.id(entity), name, similarity })
+            .collect()
+    }
+
+    fn rearranged(&self, query: &Query, found: &mut SmallVec<[Near; 4]>) {
+        let mut look = |pieces: &[&[u8]], similarity: f32| {
+            let Some(cursor) = pieces.iter().try_fold(self.root(), |cursor, piece| cursor.walk(piece)) else { return };
+            found.extend(cursor.name().map(|name| Near { name, similarity }));
+            let shortened = cursor.step(SHORTENED).and_then(|cursor| cursor.name());
+            found.extend(shortened.map(|name| Near { name, similarity: similarity * WITHOUT_SUFFIX }));
+        };
+        let key = query.key;
+        look(&[key], 1.0);
+        let first = query.words.first().map_or(&[][..], |word| &key[word.clone()]);
+        for article in query.articles() {
+            if first == article && query.words.len() > 1 {
+                look(&[&key[article.len()..]], WITHOUT_ARTICLE * WITHOUT_ARTICLE);
+            } else {
+                // The definite article comes first in the list, and is the one that people drop.
+                let is_usual = query.articles().next() == Some(article);
+                look(&[article, key], WITHOUT_ARTICLE - if is_usual { 0.0 } else { 0.01 });
+            }
+        }
+        let text = &query.spelling.text()[query.span.range()];
+        if let Some(open) = text.rfind(['(', '[']).filter(|&open| open > 0) {
+            let short =
+                query.spelling.letters_of(Span::new(query.span.start as usize, query.span.start as usize + open));
+            look(&[&query.spelling.letters()[short]], WITHOUT_SUFFIX);
+        }
+        for (index, pair) in query.words.windows(2).enumerate().take(8) {
+            let (left, right) = (pair[0].clone(), pair[1].clone());
+            look(&[&key[right.start..], &key[..left.end]], REORDERED);
+            if index > 0 || query.words.len() > 2 {
+                look(&[&key[..left.start], &key[right.clone()], &key[left], &key[right.end..]], REORDERED);
+            }
+        }
+    }
+
+    fn misspelt(&self, query: &Query, found: &mut SmallVec<[Near; 4]>) {
+        let said: Letters = String::from_utf8_lossy(query.key).chars().collect();
+        let slack = self.slack(query, said.len());
+        if slack == 0 {
+            return;
+        }
+        let (mut key, mut best) = (Vec::new(), slack);
+        for (bound, name) in self.candidates(query, (slack / 4).max(2)) {
+            // A doubled letter is the cheapest edit; two half edits cost at least that.
+            if bound.saturating_sub(2) * EDIT / 3 > best + EDIT / 2 {
+                break;
+            }
+            key.clear();
+            self.0.keys.get_key_into(name.into(), &mut key);
+            let letters = sketch::unmarked(&key);
+            let listed: Letters = String::from_utf8_lossy(letters).chars().collect();
+            let mut cost = distance(&said, &listed);
+            if (EDIT + 1..=2 * slack).contains(&cost)
+                && query.sound().0.is_some()
+                && query.sound().0 == sketch::sound(letters)
+            {
+                cost = EDIT + (cost - EDIT) * knob("snd", 50.0) as u32 / 100;
+            }
+            if cost <= slack && (query.leniency > 1.0 || !self.differs_by_a_word(query, letters)) {
+                best = best.min(cost);
+                let similarity = 1.0 - cost.max(1) as f32 / (EDIT as usize * said.len().max(listed.len())) as f32;
+                let penalty = if key.ends_with(&[SHORTENED]) { WITHOUT_SUFFIX } else { 1.0 };
+                found.push(Near { name: NameId(name), similarity: similarity * penalty });
+            }
+        }
+    }
+
+    /// The cost of edits that these words may have. It shrinks for short words, for words that names are made of,
+    /// and for large catalogs, where something is near to anything.
+    fn slack(&self, query: &Query, characters: usize) -> u32 {
+        // An ideograph says as much as a few letters.
+        let length = if query.key.len() >= 3 * characters { 2 * characters } else { characters } as f32;
+        let crowding = (self.len().max(100) as f32).log10();
+        let words = || query.words.iter().map(|word| &query.key[word.clone()]);
+        let is_common = |word: &[u8]| self.0.sketches.has_word(word) || self.is_filler(query, word);
+        let rate = if words().all(is_common) { knob("known", 1.3) } else { knob("unk", 2.4) }
+            * (1.0 + knob("crowd", 0.08) * (5.0 - crowding));
+        let slack = (rate * (length - knob("short", 1.5)) * query.leniency)
+            .min(knob("most", 3.5) * EDIT as f32 * query.leniency);
+        if length < 4.0 && query.leniency <= 1.0 { 0 } else { slack as u32 }
+    }
+
+    /// "kitchen light off" is no slip for "Kitchen Light", nor "bedroom" for "Bedroom TV".
+    fn differs_by_a_word(&self, query: &Query, listed: &[u8]) -> bool {
+        let key = query.key;
+        let is_extra = |word: &Range<usize>| {
+            word.len() > 1
+                && listed.len() + word.len() == key.len()
+                && listed.starts_with(&key[..word.start])
+                && listed.ends_with(&key[word.end..])
+        };
+        let is_cut_short = listed.len() > key.len() + 1 && (listed.starts_with(key) || listed.ends_with(key));
+        query.words.iter().any(is_extra)
+            || is_cut_short && query.words.iter().all(|word| self.0.sketches.has_word(&key[word.clone()]))
+    }
+
+    fn is_filler(&self, query: &Query, word: &[u8]) -> bool {
+        query.locale.words().fillers.iter().any(|filler| filler.as_bytes() == word)
+    }
+
+    /// Names that may be within reach, each with a lower bound on its half edits, nearest first.
+    fn candidates(&self, query: &Query, reach: u32) -> SmallVec<[(u32, u32); 64]> {
+        let (key, sketches) = (query.key, &self.0.sketches);
+        let (own, signatures) = (sketch::signature(key), sketches.signatures());
+        let mut candidates = SmallVec::<[(u32, u32); 64]>::new();
+        let mut scan = |names: Range<usize>| {
+            pulp::Arch::new().dispatch(|| {
+                for (name, signature) in names.clone().zip(&signatures[names]).take(MOST_SCANNED) {
+                    let bound = half_edits(own, u32::from_le_bytes(*signature));
+                    if bound <= reach {
+                        candidates.push((bound, name as u32));
+                    }
+                }
+            });
+        };
+        if signatures.len() < SMALL {
+            scan(0..signatures.len());
+        } else {
+            let lengths = key.len().saturating_sub(2)..=key.len() + 2;
+            let mut sizes: SmallVec<[usize; 5]> = lengths.map(sketch::piece_size).collect();
+            sizes.sort_unstable();
+            sizes.dedup();
+            scan(self.beginning_with(&key[..sizes[0].max(2).min(key.len())]));
+            let ends = sizes.iter().map(|&size| sketch::end(key, size));
+            let middles = sizes.iter().filter(|_| reach > 3).flat_map(|&size| {
+                (size.saturating_sub(1)..=size + 1).map(move |start| sketch::middle(key, start, size))
+            });
+            let mut look = |hash: u64, discount: u32| {
+                for name in sketches.bucket(hash).take(MOST_SCANNED) {
+                    let bound = half_edits(own, u32::from_le_bytes(signatures[name])).saturating_sub(discount);
+                    candidates.extend((bound <= reach).then_some((bound, name as u32)));
+                }
+            };
+            pulp::Arch::new().dispatch(|| {
+                ends.chain(middles).flatten().for_each(|hash| look(hash, 0));
+                query.sound().1.into_iter().for_each(|hash| look(hash, 2));
+            });
+        }
+        candidates.sort_unstable_by_key(|&(bound, name)| (name, bound));
+        // A name that shares several pieces with the words is likelier than its signature says.
+        let mut merged: SmallVec<[(u32, usize, u32); 64]> = candidates
+            .chunk_by(|a, b| a.1 == b.1)
+            .map(|same| (same[0].0, usize::MAX - same.len(), same[0].1))
+            .collect();
+        merged.sort_unstable();
+        merged.into_iter().take(MOST_COMPARED).map(|(bound, _, name)| (bound, name)).collect()
+    }
+}
+
+/// Whether a listed name has other accents, spaces or number words than these words.
+pub fn is_spelt_otherwise(listed: &str, said: &str, locale: &Locale) -> bool {
+    let words = |text: &str| -> Key {
+        let text =
+            crate::text::fold(text, locale.language()).replace('&', locale.words().and.as_deref().unwrap_or("&"));
+        let parts = text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
+        parts.flat_map(|word| word.bytes().filter(|&byte| byte != b'\'').chain([b' '])).collect()
+    };
+    words(listed) != words(said)
+}

@@ -1,0 +1,123 @@
+//! How well a guess fits each pattern of its intent, in words and slots but not in their order.
+
+use crate::schema::outline::{Outline, Phrase, slot_bit};
+use crate::schema::{PatternId, Reading, Schema};
+use crate::text::{Shape, Word, hash_word};
+use crate::values::Locale;
+
+/// The best way through a pattern.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fit {
+    /// A bit for each of the sentence's first 64 words that it has.
+    pub explained: u64,
+    /// How many of its meaningful words the sentence lacks.
+    pub missing: u32,
+    /// The guess's slots that it has, and how many others it needs.
+    slots: u64,
+    strays: u32,
+}
+
+impl Fit {
+    /// The fit of a frame together with that of a frame inside it.
+    pub(super) fn join(self, other: Self) -> Self {
+        Self { explained: self.explained | other.explained, missing: self.missing + other.missing, ..other }
+    }
+}
+
+/// One guess's words, ready for any number of patterns.
+pub struct Fitter<'a> {
+    outline: &'a Outline,
+    /// By the outline's word: where the sentence has it outside all slots.
+    places: Vec<u64>,
+    is_filler: Vec<bool>,
+    meaningful: u64,
+    slots: u64,
+    rules: Vec<Option<Fit>>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(schema: &'a Schema, locale: &Locale, reading: &Reading, words: &[Word]) -> Self {
+        let outline = schema.outline();
+        let (mut places, mut is_filler) = (vec![0; outline.words().len()], vec![false; outline.words().len()]);
+        for word in locale.words().fillers.iter().filter_map(|filler| outline.word(hash_word(filler))) {
+            is_filler[word.0 as usize] = true;
+        }
+        let mut meaningful = 0;
+        for (index, word) in words.iter().enumerate().take(64) {
+            let is_free = !reading.fillers.iter().any(|filler| filler.source.overlaps(word.source));
+            if let Some(known) = outline.word(word.hash).filter(|_| is_free) {
+                places[known.0 as usize] |= 1 << index;
+                meaningful |= u64::from(!is_filler[known.0 as usize] && word.shape != Shape::Mark) << index;
+            }
+        }
+        let slots = reading.fillers.iter().fold(0, |slots, filler| slots | slot_bit(filler.slot));
+        Self { outline, places, is_filler, meaningful, slots, rules: vec![None; schema.rules.len()] }
+    }
+
+    /// `None` if the pattern cannot have exactly the guess's slots. Those in `optional` may be left out.
+    pub fn fit(&mut self, pattern: PatternId, optional: u64) -> Option<Fit> {
+        let pattern = self.outline.pattern(pattern);
+        if pattern.must & !(self.slots | optional) != 0 || self.slots & !pattern.may != 0 {
+            return None;
+        }
+        let fit = self.phrase(&pattern.phrase);
+        (fit.slots == self.slots && fit.strays <= (optional & !self.slots).count_ones()).then_some(fit)
+    }
+
+    /// Higher is better.
+    pub fn worth(&self, fit: Fit) -> i32 {
+        let words = 8 * (fit.explained & self.meaningful).count_ones() + fit.explained.count_ones();
+        (words + 64 * fit.slots.count_ones()) as i32 - (4 * fit.missing + 256 * fit.strays) as i32
+    }
+
+    fn phrase(&mut self, phrase: &Phrase) -> Fit {
+        match phrase {
+            Phrase::Word(word) => {
+                let explained = self.places[word.0 as usize];
+                Fit {
+                    explained,
+                    missing: u32::from(explained == 0 && !self.is_filler[word.0 as usize]),
+                    ..Fit::default()
+                }
+            }
+            Phrase::Slot(used) if used.capture => Fit::default(),
+            Phrase::Slot(used) => {
+                let slots = slot_bit(used.slot) & self.slots;
+                Fit { slots, strays: u32::from(slots == 0), ..Fit::default() }
+            }
+            Phrase::All(items) => items.iter().fold(Fit::default(), |all, item| {
+                let item = self.phrase(item);
+                Fit {
+                    explained: all.explained | item.explained,
+                    missing: all.missing + item.missing,
+                    slots: all.slots | item.slots,
+                    strays: all.strays + item.strays,
+                }
+            }),
+            Phrase::Any(items) => {
+                let mut best = (i32::MIN, Fit::default());
+                for item in items {
+                    let fit = self.phrase(item);
+                    best = std::cmp::max_by_key((self.worth(fit), fit), best, |(worth, _)| *worth);
+                }
+                best.1
+            }
+            Phrase::Repeat(item) => match &**item {
+                // Each round may take another branch.
+                Phrase::Any(items) => items.iter().fold(self.phrase(item), |all, item| {
+                    let item = self.phrase(item);
+                    if item.strays + item.missing > 0 {
+                        all
+                    } else {
+                        Fit { explained: all.explained | item.explained, slots: all.slots | item.slots, ..all }
+                    }
+                }),
+                item => self.phrase(item),
+            },
+            Phrase::Rule(rule) => self.rules[rule.index()].unwrap_or_else(|| {
+                let fit = self.phrase(self.outline.rule(*rule));
+                *self.rules[rule.index()].insert(fit)
+            }),
+        }
+    }
+}
