@@ -141,10 +141,7 @@ impl<'a> Chart<'a> {
 
 fn joined(call: Call, mut outer: Fields, inner: &Fields) -> Option<Fields> {
     let Some(field) = call.into else { return outer.plus(inner) };
-    let fits = |number: &f64| {
-        call.range.is_none_or(|(from, to)| number.fract() == 0.0 && (from..=to).contains(&(*number as i64)))
-    };
-    outer.add(field, inner.get(Field::Value).filter(fits)?)?;
+    outer.add(field, inner.get(Field::Value).filter(|&number| call.allows(number))?)?;
     Some(outer)
 }
 

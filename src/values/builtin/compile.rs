@@ -34,7 +34,12 @@ pub fn compile<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, language: &L
             Err(error) => diagnostics.push(error),
         }
     }
-    let fixed = PRIMITIVES.into_iter().chain(["whole"]).chain(BuiltIn::ALL.map(BuiltIn::name));
+    let examples = BuiltIn::ALL.map(|kind| format!("example {}", kind.name()));
+    let fixed = PRIMITIVES
+        .into_iter()
+        .chain(["whole"])
+        .chain(BuiltIn::ALL.map(BuiltIn::name))
+        .chain(examples.iter().map(String::as_str));
     let names: IndexSet<&str> =
         fixed.chain(parsed.iter().flat_map(|(.., file)| file.rules.keys().map(String::as_str))).collect();
     let decimal_comma = parsed.iter().find_map(|(.., file)| file.decimal_comma).unwrap_or(false);
@@ -150,9 +155,10 @@ impl Compiler<'_> {
     }
 
     fn capture(&self, reference: &SlotReference) -> Result<Call, Mistake> {
-        let range = reference.range().map(|(from, to, _)| (from, to));
+        let range = reference.range();
         let rule = if range.is_some() { WHOLE } else { self.rule(reference.kind)? };
-        Ok(Call { rule, into: Some(Field::named(reference.slot)?), range })
+        let is_unnamed = range.is_some() && reference.slot == reference.kind;
+        Ok(Call { rule, into: Some(if is_unnamed { Field::N } else { Field::named(reference.slot)? }), range })
     }
 
     fn call(&mut self, ways: &mut [Way], call: Call) -> Result<(), Mistake> {

@@ -14,11 +14,16 @@ pub const NUMBER_WORDS: RuleId = 0;
 pub const ORDINAL_WORDS: RuleId = 1;
 pub const NUMERAL: RuleId = 2;
 pub const DIGITS: RuleId = 3;
-/// What `{1..12}` reads. The types follow it.
+/// What `{1..12}` reads. The types follow it, and then their examples.
 pub const WHOLE: RuleId = PRIMITIVES.len() as RuleId;
 
 pub fn rule_of(kind: BuiltIn) -> RuleId {
     WHOLE + 1 + kind as RuleId
+}
+
+/// The rule `example <type>`, which says what people usually do.
+pub fn example_of(kind: BuiltIn) -> RuleId {
+    rule_of(kind) + BuiltIn::ALL.len() as RuleId
 }
 
 /// How many digits a primitive such as `2 digits` reads.
@@ -62,7 +67,19 @@ pub struct Call {
     pub rule: RuleId,
     /// Where the rule's value goes. Without it, all of the rule's fields are kept.
     pub into: Option<Field>,
-    pub range: Option<(i64, i64)>,
+    /// From, to and step.
+    pub range: Option<(i64, i64, i64)>,
+}
+
+impl Call {
+    pub fn allows(&self, number: f64) -> bool {
+        let whole = number as i64;
+        self.range.is_none_or(|(from, to, step)| {
+            whole as f64 == number
+                && (from..=to).contains(&whole)
+                && whole.abs_diff(from).is_multiple_of(step.unsigned_abs())
+        })
+    }
 }
 
 pub struct Line {

@@ -26,9 +26,7 @@ fn meaning(locale: &Locale, kind: BuiltIn, text: &str, now: &str) -> String {
 /// Each line of a table is a type and some `text = meaning` pairs; no meaning says that the text is not read.
 fn check(locale: &Locale, table: &str) {
     let mut wrong = Vec::new();
-    for (kind, cases) in
-        table.lines().filter_map(|line| line.trim().split_once(' '))
-    {
+    for (kind, cases) in table.lines().filter_map(|line| line.trim().split_once(' ')) {
         for (text, expected) in cases.split(';').map(|case| case.split_once('=').unwrap()) {
             let found = meaning(locale, BuiltIn::named(kind).unwrap(), text, WEDNESDAY);
             wrong.extend((found != expected.trim()).then(|| format!("{kind} `{}` gave `{found}`", text.trim())));
@@ -70,7 +68,7 @@ fn english() {
          date the first friday of next month = 2027-04-02; last monday of may = 2027-05-31; end of the month = 2027-03-31
          date next week = 2027-W11; next month = 2027-04; last year = 2026; this weekend = 2027-03-13; in march = 2027-03
          time five = 17:00:00 05:00:00; ten = 10:00:00 22:00:00; nine = 21:00:00 09:00:00; 17:30 = 17:30:00; 07:30 = 07:30:00 19:30:00
-         time quarter past five = 17:15:00 05:15:00; ten to one = 12:50:00 00:50:00; seven oh five am = 07:05:00
+         time quarter past five = 17:15:00 05:15:00; six to seven =; ten to one = 12:50:00 00:50:00; seven oh five am = 07:05:00
          time five pm = 17:00:00; 5 p.m. = 17:00:00; five p. m. = 17:00:00; 5:30pm = 17:30:00; 530 pm = 17:30:00
          time twelve am = 00:00:00; 12:30 pm = 12:30:00; noon = 12:00:00; quarter to midnight = 23:45:00; 25:00 =; 17 am =
          time eleven at night = 23:00:00; two at night = 02:00:00; in ten minutes = 09:10:00; 9:75 =",
