@@ -27,8 +27,8 @@ struct Reader {
     is_public: Vec<bool>,
     /// By the first two characters of their first word; the second is 0 for a word of one.
     by_word: FxHashMap<(char, char), Vec<Form>>,
-    /// By the rule set of the number that they begin with.
-    by_set: Vec<Vec<Form>>,
+    /// By the rule set of the number that they begin with, each with the byte that must follow it, if any.
+    by_set: Vec<Vec<(Form, Option<u8>)>>,
     minus: Vec<Vec<Part>>,
 }
 
@@ -134,14 +134,21 @@ impl Reader {
     }
 
     fn index(&mut self, form: Form, parts: &[Part]) {
-        match parts.iter().find(|part| !matches!(part, Part::Gap(_))) {
+        let mut spoken = parts.iter().filter(|part| !matches!(part, Part::Gap(_)));
+        match spoken.next() {
             Some(Part::Word(words)) => {
                 for word in words {
                     let forms = self.by_word.entry(opening(word)).or_default();
                     forms.extend((forms.last() != Some(&form)).then_some(form));
                 }
             }
-            Some(part) => set_of(part).into_iter().for_each(|set| self.by_set[set].push(form)),
+            Some(part) => {
+                let follower = match spoken.next() {
+                    Some(Part::Word(words)) if words.len() == 1 => words[0].bytes().next(),
+                    _ => None,
+                };
+                set_of(part).into_iter().for_each(|set| self.by_set[set].push((form, follower)));
+            }
             None => {}
         }
     }
@@ -214,7 +221,9 @@ impl Search<'_> {
         let mut next = 0;
         while let Some(&found) = finds.get(next) {
             next += 1;
-            for &form in &self.reader.by_set[found.set] {
+            let follower = self.text[found.end..].bytes().find(|byte| !matches!(byte, b' ' | b'-'));
+            let forms = self.reader.by_set[found.set].iter();
+            for &(form, _) in forms.filter(|(_, wanted)| wanted.is_none() || *wanted == follower) {
                 let [first, rest @ ..] = self.parts(form) else { continue };
                 self.extend(form, rest, Partial::default().with(first, found.number), found.end, &mut finds);
             }
