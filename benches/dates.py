@@ -36,7 +36,7 @@ def resolve(sayso: Path, values: list[tuple[str, str]]) -> list[str | None]:
     with tempfile.TemporaryDirectory() as project:
         (Path(project) / "grammars").mkdir()
         (Path(project) / "grammars/values.ron").write_text(GRAMMAR)
-        command = [str(sayso), "-p", project, "parse", "--exact", "--json", "--now", NOW]
+        command = [str(sayso.resolve()), "-p", project, "parse", "--exact", "--json", "--now", NOW]
         lines = "".join(f"{slot} {text}\n" for slot, text in values)
         output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=True).stdout
     return [next((slot["value"] for slot in json.loads(line)["slots"]), None) for line in output.splitlines()]
