@@ -142,13 +142,20 @@ impl Linear {
 
 impl Norm {
     fn add_and_apply(&self, states: &mut Matrix, change: &[f32]) {
-        lanes::add(states.cells_mut(), change);
-        for row in states.cells_mut().chunks_mut(self.scale.len()) {
-            let mean = row.iter().sum::<f32>() / row.len() as f32;
-            lanes::map(row, |value| value - mean);
-            let factor = (lanes::dot(row, row) / row.len() as f32 + self.epsilon).sqrt().recip();
-            lanes::zip2(row, &self.scale, &self.shift, |value, scale, shift| value * factor * scale + shift);
-        }
+        let width = self.scale.len();
+        let evenly = vec![1.0 / width as f32; width];
+        vectorised(
+            #[inline(always)]
+            || {
+                lanes::add(states.cells_mut(), change);
+                for row in states.cells_mut().chunks_mut(width) {
+                    let mean = lanes::dot(row, &evenly);
+                    lanes::map(row, |value| value - mean);
+                    let factor = (lanes::dot(row, row) / width as f32 + self.epsilon).sqrt().recip();
+                    lanes::zip2(row, &self.scale, &self.shift, |value, scale, shift| value * factor * scale + shift);
+                }
+            },
+        );
     }
 }
 

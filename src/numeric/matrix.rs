@@ -1,10 +1,11 @@
-//! Dense matrices and their product, tuned for the few rows that a sentence has.
+//! Dense matrices.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
-use pulp::{Simd, WithSimd};
 use serde::{Deserialize, Serialize};
+
+use super::lanes::larger;
+use super::product::{Right, multiply};
 
 /// The right side of a product has a multiple of this many columns.
 pub const STRIP: usize = 32;
@@ -83,24 +84,33 @@ impl Matrix {
     pub fn transpose_into(&self, target: &mut Self) {
         let height = self.height();
         target.reset(self.width, height);
-        for row in 0..height {
+        // Several rows at once, so that each write fills more of a cache line.
+        let whole = height - height % 8;
+        for first in (0..whole).step_by(8) {
+            let rows: [_; 8] = std::array::from_fn(|row| self.row(first + row));
+            for (column, cells) in target.cells.chunks_exact_mut(height).enumerate() {
+                cells[first..first + 8].copy_from_slice(&rows.map(|row| row[column]));
+            }
+        }
+        for row in whole..height {
             target.cells[row..].iter_mut().step_by(height).zip(self.row(row)).for_each(|(to, from)| *to = *from);
         }
     }
 
     /// Adds `left` times this matrix to `sums`, which has a row of this width for each row of `left`.
     pub fn multiply(&self, left: View, sums: &mut [f32]) {
-        let right = Right { cells: &self.cells, width: self.width, row_stride: self.width, strip_stride: STRIP };
-        multiply(left, right, sums);
+        let Self { width, ref cells } = *self;
+        multiply(left, Right { cells, steps: None, width, row_stride: width, strip_stride: STRIP }, sums);
     }
 }
 
 /// The left side of a product.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    cells: &'a [f32],
-    shape: [usize; 2],
-    strides: [usize; 2],
+    pub(super) cells: &'a [f32],
+    pub(super) shape: [usize; 2],
+    /// One of them is 1.
+    pub(super) strides: [usize; 2],
 }
 
 impl View<'_> {
@@ -109,105 +119,33 @@ impl View<'_> {
     }
 }
 
-/// A matrix that is stored in the order in which a product reads it, which matters once it outgrows the caches.
+/// A finished matrix that outgrows the caches: in 16 bits, and in the order in which a product reads it.
 #[derive(Clone, Debug)]
 pub struct Strips {
-    width: usize,
-    cells: Vec<f32>,
+    /// For each column, what its cells are multiplied by.
+    steps: Vec<f32>,
+    cells: Vec<i16>,
 }
 
 impl Strips {
     /// `columns` holds one column after the other.
     pub fn from_columns(columns: &[f32], height: usize) -> Self {
-        let mut cells = Vec::with_capacity(columns.len());
-        for strip in columns.chunks_exact(STRIP * height) {
-            (0..height).for_each(|row| cells.extend((0..STRIP).map(|column| strip[column * height + row])));
+        let (mut cells, mut steps) = (vec![0; columns.len()], Vec::new());
+        for (index, column) in columns.chunks_exact(height).enumerate() {
+            let step = column.iter().fold(1e-9, |peak, cell| larger(peak, cell.abs())) / f32::from(i16::MAX);
+            steps.push(step);
+            let strip = &mut cells[index / STRIP * STRIP * height..].as_chunks_mut::<STRIP>().0;
+            for (row, cell) in strip.iter_mut().zip(column) {
+                row[index % STRIP] = (cell / step + 0.5f32.copysign(*cell)) as i16;
+            }
         }
-        Self { width: columns.len() / height, cells }
+        Self { steps, cells }
     }
 
     /// As [`Matrix::multiply`].
     pub fn multiply(&self, left: View, sums: &mut [f32]) {
-        let strip_stride = STRIP * left.shape[1];
-        multiply(left, Right { cells: &self.cells, width: self.width, row_stride: STRIP, strip_stride }, sums);
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Right<'a> {
-    cells: &'a [f32],
-    width: usize,
-    row_stride: usize,
-    strip_stride: usize,
-}
-
-struct Product<'a> {
-    left: View<'a>,
-    right: Right<'a>,
-    sums: &'a mut [f32],
-    tiles: &'a mut Vec<f32>,
-}
-
-fn multiply(left: View, right: Right, sums: &mut [f32]) {
-    thread_local!(static TILES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
-    debug_assert!(right.width.is_multiple_of(STRIP) && right.cells.len() == left.shape[1] * right.width);
-    if !left.shape.contains(&0) {
-        TILES.with_borrow_mut(|tiles| pulp::Arch::new().dispatch(Product { left, right, sums, tiles }));
-    }
-}
-
-impl WithSimd for Product<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { left, right, sums, tiles } = self;
-        let [height, depth] = left.shape;
-        // A tile's sums stay in registers, two for each row.
-        let count = height.div_ceil(if S::REGISTER_COUNT >= 32 { 12 } else { 6 });
-        let bounds = |tile: usize| tile * height / count..(tile + 1) * height / count;
-        tiles.resize(tiles.len().max(height * depth), 0.0);
-        for rows in (0..count).map(bounds) {
-            let tile = &mut tiles[rows.start * depth..rows.end * depth];
-            for (step, cells) in tile.chunks_exact_mut(rows.len()).enumerate() {
-                let source = &left.cells[rows.start * left.strides[0] + step * left.strides[1]..];
-                cells.iter_mut().enumerate().for_each(|(row, cell)| *cell = source[row * left.strides[0]]);
-            }
-        }
-        for column in (0..right.width).step_by(2 * S::F32_LANES) {
-            let strip = Right { cells: &right.cells[column / STRIP * right.strip_stride + column % STRIP..], ..right };
-            for rows in (0..count).map(bounds) {
-                let tile = &tiles[rows.start * depth..rows.end * depth];
-                let sums = &mut sums[rows.start * right.width + column..];
-                macro_rules! by_height {
-                    ($($height:literal)*) => {
-                        match rows.len() {
-                            $($height => add_tile::<S, $height>(simd, tile, strip, sums),)*
-                            _ => add_tile::<S, 12>(simd, tile, strip, sums),
-                        }
-                    };
-                }
-                by_height!(1 2 3 4 5 6 7 8 9 10 11);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn add_tile<S: Simd, const HEIGHT: usize>(simd: S, tile: &[f32], strip: Right, sums: &mut [f32]) {
-    let mut totals = [[simd.splat_f32s(0.0); 2]; HEIGHT];
-    for (step, factors) in tile.as_chunks::<HEIGHT>().0.iter().enumerate() {
-        let weights = S::as_simd_f32s(&strip.cells[step * strip.row_stride..][..2 * S::F32_LANES]).0;
-        for row in 0..HEIGHT {
-            let factor = simd.splat_f32s(factors[row]);
-            totals[row][0] = simd.mul_add_e_f32s(factor, weights[0], totals[row][0]);
-            totals[row][1] = simd.mul_add_e_f32s(factor, weights[1], totals[row][1]);
-        }
-    }
-    for (row, totals) in totals.into_iter().enumerate() {
-        let sums = S::as_mut_simd_f32s(&mut sums[row * strip.width..][..2 * S::F32_LANES]).0;
-        sums[0] = simd.add_f32s(sums[0], totals[0]);
-        sums[1] = simd.add_f32s(sums[1], totals[1]);
+        let (cells, steps, width) = (&self.cells, Some(&self.steps[..]), self.steps.len());
+        multiply(left, Right { cells, steps, width, row_stride: STRIP, strip_stride: STRIP * left.shape[1] }, sums);
     }
 }
 
@@ -230,7 +168,7 @@ mod tests {
             right.multiply(turned.view().transposed(), sums.cells_mut());
             right.transpose_into(&mut turned);
             Strips::from_columns(turned.cells(), 7).multiply(left.view(), sums.cells_mut());
-            assert_eq!(sums, expected);
+            assert!(sums.cells.iter().zip(&expected.cells).all(|(sum, expected)| (sum - expected).abs() < 2.0));
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod lanes;
 pub mod matrix;
 pub mod pod;
+mod product;
 mod rows;
 
 pub use rows::{Row, Rows, RowsBuilder};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::vectors::Vectors;
 use crate::Name;
 use crate::text::{Sentence, Word};
 
@@ -13,6 +14,8 @@ pub struct Input<'a> {
     pub words: &'a [Word],
     /// In order of their start, and then longest first.
     pub mentions: &'a [Mention],
+    /// Only with a pretrained model.
+    pub vectors: Option<&'a Vectors>,
 }
 
 impl Input<'_> {

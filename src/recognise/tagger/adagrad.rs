@@ -127,7 +127,7 @@ impl Weights {
 }
 
 /// Weights that stand alone, in no row.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scalars {
     ids: FxHashMap<u64, u32>,
     cells: Vec<(f32, f32)>,
@@ -154,6 +154,11 @@ impl Scalars {
             *squares += slope * slope;
             *weight = stepped(*weight, slope, *squares, rate);
         }
+    }
+
+    /// Moves halfway to the weights of another with the same features.
+    pub fn average(&mut self, other: &Self) {
+        self.cells.iter_mut().zip(&other.cells).for_each(|((weight, _), (other, _))| *weight = weight.midpoint(*other));
     }
 
     pub fn freeze(&self) -> FxHashMap<u64, f32> {

@@ -6,6 +6,7 @@ use super::cues::Cues;
 use super::intent_features::{self, Block};
 use crate::numeric::Rows;
 use crate::numeric::lanes::{self, vectorised};
+use crate::numeric::matrix::Matrix;
 use crate::recognise::input::Input;
 
 const MENTION_WEIGHT: f32 = 0.5;
@@ -24,6 +25,8 @@ pub struct Classifier {
     pub(super) bias: Vec<f32>,
     /// The squared IDF, scaled, that stands in for a feature that has no row.
     pub(super) unknown_square: f32,
+    /// The weights of a pretrained model's sentence vector, a row for each dimension.
+    pub(super) dense: Matrix,
 }
 
 #[derive(Debug, Default)]
@@ -66,6 +69,9 @@ impl Classifier {
                     );
                     scales[block as usize] = block_scale(block, sums[self.classes] / SQUARE_SCALE);
                     lanes::add_scaled(margins, sums, scales[block as usize]);
+                }
+                for (row, &value) in input.vectors.iter().flat_map(|vectors| &vectors.sentence).enumerate() {
+                    lanes::add_scaled(margins, self.dense.row(row), value);
                 }
             },
         );

@@ -10,6 +10,7 @@ use super::nbest::NBest;
 use super::scores::{Role, WordScores};
 use super::{unfold, word_features};
 use crate::numeric::lanes::{self, bounded_exp, vectorised};
+use crate::numeric::matrix::Matrix;
 use crate::numeric::{Row, Rows};
 use crate::recognise::input::{Input, Tag, Tagged};
 
@@ -36,12 +37,15 @@ pub struct Scratch {
 }
 
 impl Labeller {
+    /// Where there is a network, its word scores count this much and the features' the rest.
+    pub const NETWORK_SHARE: f32 = 0.5;
+
     pub fn has_slots(&self, intent: u32) -> bool {
         self.layouts.get(intent as usize).is_some_and(Layout::has_slots)
     }
 
     /// Scores the words, once for all intents.
-    pub fn read(&self, input: Input, cues: &Cues, scratch: &mut Scratch) {
+    pub fn read(&self, input: Input, cues: &Cues, network_scores: Option<&Matrix>, scratch: &mut Scratch) {
         let Scratch { scores, cue_factors, features, found, bag, .. } = scratch;
         features.clear();
         word_features::extract(input, cues, |word, role, feature| features.push((word as u32, role, feature)));
@@ -52,6 +56,9 @@ impl Labeller {
             #[inline(always)]
             || {
                 scores.reset(input.words.len(), self.rows.width());
+                if let Some(network_scores) = network_scores {
+                    scores.add(network_scores, Self::NETWORK_SHARE);
+                }
                 for &(word, role, row) in found.iter() {
                     self.rows.add_row(row, 1.0, scores.row_mut(word as usize, role));
                 }

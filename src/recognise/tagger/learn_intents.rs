@@ -13,6 +13,7 @@ use super::intent_features::{self, Block};
 use super::memory::Memory;
 use crate::numeric::RowsBuilder;
 use crate::numeric::lanes::{self, padded, vectorised};
+use crate::numeric::matrix::Matrix;
 use crate::recognise::input::Lesson;
 
 /// Below one, so that rare features do not take over.
@@ -20,6 +21,8 @@ const IDF_POWER: f32 = 0.7;
 const COST: f32 = 2.0;
 /// Smaller weights are left out of the model.
 const LEAST_WEIGHT: f32 = 0.1;
+/// The length of a pretrained sentence vector, beside blocks of length one.
+const VECTOR_WEIGHT: f32 = 1.4;
 const EPOCHS: usize = 6;
 /// A sentence counts this many times for its own intent.
 const OWN_CLASS_COST: f32 = 2.0;
@@ -96,7 +99,7 @@ struct Point {
 
 /// Returns `None` if it was told to stop.
 pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option<Classifier> {
-    let classes = syllabus.intents as usize + 1;
+    let classes = syllabus.classes();
     let width = padded(classes + 1);
     let (mut vocabulary, mut cues, mut entries) = (Vocabulary::default(), Cues::default(), Vec::new());
     let mut blocks = Vec::new();
@@ -116,6 +119,10 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
 
     let mut problem = Problem { entries: Vec::with_capacity(entries.len()), sentences: Vec::new(), width, classes };
     let mut merged = Vec::new();
+    // The sentence vector's rows come last.
+    let sparse_rows = order.len() + 1;
+    let dimensions =
+        lessons.first().and_then(|lesson| lesson.input.vectors).map_or(0, |vectors| vectors.sentence.len());
     for (lesson, blocks) in lessons.iter().zip(blocks) {
         merged.clear();
         merged.push((0, 1.0));
@@ -129,16 +136,20 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         problem
             .entries
             .extend(merged.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same[0].1 * same.len() as f32)));
+        let vector = lesson.input.vectors.iter().flat_map(|vectors| &vectors.sentence);
+        problem.entries.extend((sparse_rows as u32..).zip(vector.map(|value| value * VECTOR_WEIGHT)));
         problem.sentences.push(Point {
             entries: first..problem.entries.len(),
-            class: lesson.intent.map_or(classes - 1, |intent| intent as usize),
+            class: syllabus.class(lesson),
             squared_length: problem.entries[first..].iter().map(|(_, value)| value * value).sum(),
             cost: COST,
             duals: Vec::new(),
         });
     }
     drop(entries);
-    let weights = problem.solve(order.len() + 1, syllabus)?;
+    let weights = problem.solve(sparse_rows + dimensions, syllabus)?;
+    let mut dense = Matrix::zeros(dimensions, width);
+    lanes::add_scaled(dense.cells_mut(), &weights[sparse_rows * width..], VECTOR_WEIGHT);
 
     let scaled = |id: usize, sums: &mut [f32]| {
         if let Some(row) = row_of[id] {
@@ -169,7 +180,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
     let mut bias = vec![NEVER; width];
     problem.sentences.iter().for_each(|point| bias[point.class] = weights[point.class]);
     let unknown_square = idf(0).powi(2) * SQUARE_SCALE;
-    Some(Classifier { classes, rows: rows.finish(), bias, unknown_square })
+    Some(Classifier { classes, rows: rows.finish(), bias, unknown_square, dense })
 }
 
 impl Problem {

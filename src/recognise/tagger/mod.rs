@@ -3,16 +3,21 @@
 mod adagrad;
 mod chart;
 mod classifier;
+mod crf;
 mod cues;
+mod exercise;
 mod habits;
 mod intent_features;
 mod labeller;
 mod layout;
 mod learn_intents;
+mod learn_network;
 mod learn_slots;
 mod marginals;
 mod memory;
 mod nbest;
+mod network;
+mod prototypes;
 mod scores;
 #[cfg(test)]
 mod tests;
@@ -29,6 +34,8 @@ use self::habits::Habits;
 pub use self::habits::Usualness;
 use self::labeller::Labeller;
 use self::memory::Memory;
+use self::network::Network;
+use self::prototypes::Prototypes;
 
 /// What training needs to know beside the sentences.
 pub struct Syllabus<'a> {
@@ -40,12 +47,26 @@ pub struct Syllabus<'a> {
     pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
+impl Syllabus<'_> {
+    /// One for each intent, then one for "out of scope".
+    fn classes(&self) -> usize {
+        self.intents as usize + 1
+    }
+
+    fn class(&self, lesson: &Lesson) -> usize {
+        lesson.intent.unwrap_or(self.intents) as usize
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tagger {
     memory: Memory,
     habits: Habits,
     classifier: Classifier,
     labeller: Labeller,
+    /// Only if the lessons had vectors.
+    network: Option<Network>,
+    prototypes: Prototypes,
 }
 
 #[derive(Debug, Default)]
@@ -53,6 +74,7 @@ pub struct Scratch {
     cues: Cues,
     classifier: classifier::Scratch,
     labeller: labeller::Scratch,
+    network: network::Pass,
 }
 
 impl Tagger {
@@ -63,11 +85,14 @@ impl Tagger {
             || learn_slots::learn(lessons, &memory, syllabus),
             || learn_intents::learn(lessons, &memory, syllabus),
         );
+        let (labeller, network) = labeller?;
         Some(Self {
             memory,
             habits: Habits::new(lessons, syllabus.intents),
             classifier: classifier?,
-            labeller: labeller?,
+            labeller,
+            network,
+            prototypes: Prototypes::new(lessons, syllabus),
         })
     }
 
@@ -75,6 +100,10 @@ impl Tagger {
     pub fn read<'a>(&'a self, input: Input<'a>, scratch: &'a mut Scratch) -> Tagging<'a> {
         scratch.cues.read(&self.memory, input, None);
         self.classifier.score(input, &scratch.cues, &mut scratch.classifier);
+        if let Some((network, vectors)) = self.network.as_ref().zip(input.vectors) {
+            network.read(vectors, &mut scratch.network);
+            scratch.network.adjust(&mut scratch.classifier.margins);
+        }
         Tagging { tagger: self, input, scratch, words_scored: false, weighed: None }
     }
 }
@@ -92,6 +121,11 @@ impl Tagging<'_> {
     /// For each intent, then for "out of scope". Above zero speaks for it, and -1 or less clearly against.
     pub fn margins(&self) -> &[f32] {
         &self.scratch.classifier.margins
+    }
+
+    /// With a pretrained model: the cosine between the sentence and the nearest typical sentence of an intent.
+    pub fn likeness(&self, intent: u32) -> Option<f32> {
+        self.tagger.prototypes.likeness(intent as usize, &self.input.vectors?.sentence)
     }
 
     /// What each word gave to an intent's margin.
@@ -138,12 +172,14 @@ impl Tagging<'_> {
 
     /// Tells whether the intent has slots at all.
     fn weigh(&mut self, intent: u32) -> bool {
-        let (labeller, Scratch { cues, labeller: scratch, .. }) = (&self.tagger.labeller, &mut *self.scratch);
+        let (labeller, Scratch { cues, labeller: scratch, network: pass, .. }) =
+            (&self.tagger.labeller, &mut *self.scratch);
         if !labeller.has_slots(intent) {
             return false;
         }
         if !std::mem::replace(&mut self.words_scored, true) {
-            labeller.read(self.input, cues, scratch);
+            let network = self.tagger.network.as_ref().filter(|_| self.input.vectors.is_some());
+            labeller.read(self.input, cues, network.map(|network| network.score_words(pass)), scratch);
         }
         if self.weighed.replace(intent) != Some(intent) {
             labeller.weigh(intent, cues, scratch);

@@ -9,6 +9,7 @@ use super::scores::{Role, WordScores};
 use super::unfold::Unfolder;
 use super::*;
 use crate::recognise::input::Tag;
+use crate::recognise::vectors::Vectors;
 use crate::text::{Language, Sentence, Words};
 
 fn plain(slot: u32, words: std::ops::Range<usize>) -> Tagged {
@@ -23,7 +24,7 @@ fn nested(slot: u32, frame: u32, words: std::ops::Range<usize>, slots: Vec<Tagge
 fn random_chart(words: usize, spread: f32, seed: u64) -> (Layout, Chart, Pass) {
     let sentence = Sentence::default();
     let slots = [plain(0, 0..1), nested(1, 1, 1..3, vec![plain(0, 1..2), nested(2, 2, 2..3, Vec::new())])];
-    let input = Input { sentence: &sentence, words: &[], mentions: &[] };
+    let input = Input { sentence: &sentence, words: &[], mentions: &[], vectors: None };
     let mut unfolder = Unfolder::new(&[Lesson { input, intent: Some(0), slots: &slots, sampled: false }]);
     let (mut layout, features) = unfolder.unfold(0, &|_, _| SmallVec::new());
     let mut rng = Rng::with_seed(seed);
@@ -114,7 +115,7 @@ fn it_learns_nested_and_repeated_slots_and_carries_them_to_new_words() {
     let sentences: Vec<_> = rows.iter().map(|(text, ..)| read(text)).collect();
     let lessons: Vec<_> = (rows.iter().zip(&sentences))
         .map(|((_, intent, slots), (words, sentence))| Lesson {
-            input: Input { sentence, words, mentions: &[] },
+            input: Input { sentence, words, mentions: &[], vectors: None },
             intent: Some(*intent),
             slots,
             sampled: false,
@@ -124,11 +125,54 @@ fn it_learns_nested_and_repeated_slots_and_carries_them_to_new_words() {
     let tagger = Tagger::train(&lessons, &syllabus).unwrap();
 
     let ((words, sentence), mut scratch) = (read("add figs and brie without mint"), Scratch::default());
-    let mut tagging = tagger.read(Input { sentence: &sentence, words: &words, mentions: &[] }, &mut scratch);
+    let mut tagging =
+        tagger.read(Input { sentence: &sentence, words: &words, mentions: &[], vectors: None }, &mut scratch);
     assert!(tagging.margins()[0] > tagging.margins()[1]);
     let mut best = None;
     tagging.readings(0, 0.5, |slots, probability| best.replace((slots, probability)).is_some());
     let (slots, probability) = best.unwrap();
     assert_eq!(slots, order());
     assert!((tagging.probability(0, &slots) - probability).abs() < 1e-4);
+}
+
+/// Gives all words with the same first letter the same vector.
+fn by_initial(text: &str) -> (Sentence, Words, Vectors) {
+    let mut vectors = Vectors { sentence: vec![0.0; 32], ..Vectors::default() };
+    vectors.words.reset(text.split(' ').count(), 32);
+    for (index, word) in text.split(' ').enumerate() {
+        let letter = usize::from(word.as_bytes()[0] - b'a');
+        (vectors.words.row_mut(index)[letter], vectors.sentence[letter]) = (1.0, 0.5);
+    }
+    let sentence = Sentence::new(text, &Language::default());
+    (sentence.clone(), Words::new(&sentence), vectors)
+}
+
+#[test]
+fn vectors_carry_intents_and_slots_to_words_that_training_never_saw() {
+    // The intent is the order of the a-word and the b-word, and the slot is the s-word.
+    let mut rng = Rng::with_seed(1);
+    let mut draw = || {
+        let mut initials = ['a', 'b', 's', 'x'];
+        rng.shuffle(&mut initials);
+        let place = |letter| initials.iter().position(|&initial| initial == letter).unwrap();
+        let text = initials.map(|initial| format!("{initial}{}", rng.u32(..))).join(" ");
+        (by_initial(&text), u32::from(place('a') < place('b')), vec![plain(0, place('s')..place('s') + 1)])
+    };
+    let rows: Vec<_> = (0..120).map(|_| draw()).collect();
+    let lessons: Vec<_> = (rows.iter())
+        .map(|((sentence, words, vectors), intent, slots)| Lesson {
+            input: Input { sentence, words, mentions: &[], vectors: Some(vectors) },
+            intent: Some(*intent),
+            slots,
+            sampled: false,
+        })
+        .collect();
+    let syllabus = Syllabus { intents: 2, types: &|_, _| SmallVec::new(), small_words: &[], cancelled: &|| false };
+    let (tagger, mut scratch) = (Tagger::train(&lessons[..100], &syllabus).unwrap(), Scratch::default());
+    for lesson in &lessons[100..] {
+        let (mut tagging, intent) = (tagger.read(lesson.input, &mut scratch), lesson.intent.unwrap());
+        assert!(tagging.margins()[intent as usize] > tagging.margins()[1 - intent as usize]);
+        assert!(tagging.probability(intent, lesson.slots) > 0.8);
+        assert!(tagging.likeness(intent).unwrap() > 0.99);
+    }
 }
