@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod diagnostic;
 #[cfg(feature = "encoder")]
 pub mod encoder;
+pub mod engine;
 pub mod formats;
 pub mod frame;
 pub mod grammar;
@@ -15,6 +16,7 @@ pub mod schema;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod train;
 pub mod values;
 
 /// The name of a domain, intent, slot, type or file. Short ones clone without allocating.

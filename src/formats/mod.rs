@@ -1,5 +1,8 @@
 //! Users' files, to and from the grammar model, with source positions.
 
 pub mod edit;
+pub mod hassil;
+pub mod labelled;
 pub mod ron;
+pub(crate) mod tree;
 pub(crate) mod tokens;

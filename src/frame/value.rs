@@ -29,6 +29,15 @@ impl Value {
         }
     }
 
+    /// A list's items; nothing for null, and any other value alone.
+    pub fn into_list(self) -> Vec<Self> {
+        match self {
+            Self::List(items) => items,
+            Self::Null => Vec::new(),
+            other => vec![other],
+        }
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),

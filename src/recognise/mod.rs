@@ -3,6 +3,7 @@
 pub mod bayes;
 pub mod input;
 mod items;
+pub mod labels;
 pub mod series;
 pub mod single;
 pub mod tagger;

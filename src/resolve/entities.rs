@@ -136,7 +136,7 @@ impl<'a> Lexicon<'a> {
 }
 
 /// Whether a block's `requires` and `excludes` hold. A `partial` context may lack required keys.
-pub(super) fn allows<'v>(block: &Block, context: impl Fn(&str) -> Option<Cow<'v, Value>>, partial: bool) -> bool {
+pub fn allows<'v>(block: &Block, context: impl Fn(&str) -> Option<Cow<'v, Value>>, partial: bool) -> bool {
     let is_among = |value: &Value, listed: &[Value]| listed.iter().any(|listed| equals(value, listed));
     block
         .requires

@@ -9,6 +9,7 @@ mod request;
 mod resolution;
 mod resolver;
 
+pub use entities::allows;
 pub use fit::{Fit, Fitter};
 pub use lattice::{Lattice, Said};
 pub use lexicon::Lexicon;

@@ -65,7 +65,7 @@ impl Resolver<'_> {
                 // Examples may show sets of slots that no pattern has, but they lift no other rule.
                 resolution.fault = resolution
                     .fault
-                    .or((!intent.has_examples || !matches!(fault, Fault::Slots | Fault::Unlisted(_))).then_some(fault));
+                    .or((intent.examples == 0 || !matches!(fault, Fault::Slots | Fault::Unlisted(_))).then_some(fault));
             }
         }
     }

@@ -75,7 +75,8 @@ pub struct Intent {
     pub filters: Vec<Filter>,
     pub reply: Option<Template>,
     pub confirm: bool,
-    pub has_examples: bool,
+    /// How many examples have it, at any depth.
+    pub examples: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -190,6 +191,11 @@ impl Schema {
 }
 
 impl Intent {
+    /// Whether its examples show enough real wording to be trusted over its patterns.
+    pub fn is_well_taught(&self) -> bool {
+        self.examples >= 30
+    }
+
     pub fn slot(&self, slot: SlotId) -> Option<&IntentSlot> {
         self.slots.iter().find(|known| known.slot == slot)
     }

@@ -76,16 +76,9 @@ impl Reading {
 
     /// Whether both give the same words to the same slots at every depth, whatever those words were read as.
     pub fn same_labels(&self, other: &Self) -> bool {
-        let same = |(a, b): (&Filler, &Filler)| {
-            (a.slot, a.source, &a.role, &a.group) == (b.slot, b.source, &b.role, &b.group)
-                && match (a.frame(), b.frame()) {
-                    (Some(a), Some(b)) => a.same_labels(b),
-                    (a, b) => a.is_none() && b.is_none(),
-                }
-        };
         self.intent == other.intent
             && self.fillers.len() == other.fillers.len()
-            && self.fillers.iter().zip(&other.fillers).all(same)
+            && self.fillers.iter().zip(&other.fillers).all(|(a, b)| a.same_label(b))
     }
 
     /// Visits the fillers at every depth that hold no frame, in text order.
@@ -97,9 +90,28 @@ impl Reading {
             }
         }
     }
+
+    /// Wang's SemER against the right reading, with the intent counted as a slot.
+    pub fn semer(&self, right: &Self) -> f32 {
+        if self.same_labels(right) {
+            return 0.0;
+        }
+        let lacks = |reading: &Self, filler: &Filler| !reading.fillers.iter().any(|other| other.same_label(filler));
+        let missed = right.fillers.iter().filter(|filler| lacks(self, filler)).count();
+        let spurious = self.fillers.iter().filter(|filler| lacks(right, filler)).count();
+        (missed.max(spurious) + usize::from(self.intent != right.intent)).max(1) as f32 / (right.fillers.len() + 1) as f32
+    }
 }
 
 impl Filler {
+    fn same_label(&self, other: &Self) -> bool {
+        (self.slot, self.source, &self.role, &self.group) == (other.slot, other.source, &other.role, &other.group)
+            && match (self.frame(), other.frame()) {
+                (Some(a), Some(b)) => a.same_labels(b),
+                (a, b) => a.is_none() && b.is_none(),
+            }
+    }
+
     pub fn new(slot: SlotId, source: Source, meaning: Meaning) -> Self {
         Self { slot, source, meaning, role: None, group: None }
     }

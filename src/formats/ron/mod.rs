@@ -1,5 +1,10 @@
 //! sayso's own notation.
 
+mod example;
+mod read;
+mod syntax;
+
+pub use read::read;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 

@@ -135,8 +135,8 @@ impl Precedence {
         rules.into_iter().find(|(differs, _)| *differs).map_or("an equal pattern comes first", |(_, reason)| reason)
     }
 
-    /// Whether only popularity or the order of the patterns tells the two apart.
+    /// Whether both read the same words as a name, and only popularity or the patterns' order tells them apart.
     pub fn is_close_to(&self, other: &Self) -> bool {
-        Self { popularity: other.popularity, place: other.place, ..*self } == *other
+        self.title.0 > 0 && Self { popularity: other.popularity, place: other.place, ..*self } == *other
     }
 }

@@ -74,7 +74,7 @@ impl Linker<'_> {
     }
 
     fn learn_frame(&mut self, intent: IntentId, frame: &LabelledFrame, text: &str, lessons: &mut Lessons) {
-        self.schema[intent].has_examples = true;
+        self.schema[intent].examples += 1;
         let domain = self.schema[intent].domain;
         for (index, label) in frame.slots.iter().enumerate() {
             let kind = label.frame.as_ref().map(|nested| {

@@ -1,0 +1,102 @@
+//! A reading on its way through the engine.
+
+use smallvec::SmallVec;
+
+use crate::frame::Sources;
+use crate::rank::{Feature, General, Outlook};
+use crate::recognise::single::Precedence;
+use crate::resolve::{Agreement, Fault, Outcome, Resolution};
+use crate::schema::{PatternId, Reading};
+use crate::text::Source;
+
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    pub reading: Reading,
+    pub resolution: Resolution,
+    pub sources: Sources,
+    pub pattern: Option<(PatternId, Precedence)>,
+    pub transcript: usize,
+    /// The indices of the intent's own filters that fired.
+    pub filters: SmallVec<[u32; 2]>,
+    pub features: Vec<(Feature, f32)>,
+    /// All but what only ranking can tell.
+    pub outlook: Outlook,
+    /// An example gives this very sentence this reading.
+    pub is_taught: bool,
+    /// How many meaningful words its nearest pattern lacks.
+    pub unexplained: u8,
+    pub refusal: Option<Refusal>,
+    pub score: f32,
+    pub calibrated: f32,
+    /// What it lost so as to stay behind a reading that must come first, and why.
+    pub demotion: Option<(f32, &'static str)>,
+    /// Kept only for an explanation.
+    pub notes: Vec<String>,
+    pub votes: Vec<(Source, f32)>,
+}
+
+/// Why a reading may not be the answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    Fault(Fault),
+    Negated(Source),
+    Unexplained(Source),
+    /// No word speaks for the intent, or for one of its variants over another.
+    Vague,
+}
+
+/// No reading is outranked by one of a later tier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Taught,
+    Custom,
+    /// A whole pattern, with every name as listed.
+    Settled,
+    Corrected,
+    /// Guesses, and patterns with names that are not listed or do not go together.
+    Open,
+    Refused,
+    Disabled,
+}
+
+impl Candidate {
+    pub fn new(reading: Reading, resolution: Resolution, sources: Sources) -> Self {
+        Self { refusal: resolution.fault.map(Refusal::Fault), reading, resolution, sources, ..Self::default() }
+    }
+
+    pub fn tier(&self) -> Tier {
+        match (self.refusal, self.pattern) {
+            (Some(Refusal::Fault(Fault::Disabled)), _) => Tier::Disabled,
+            (Some(_), _) => Tier::Refused,
+            _ if self.is_taught => Tier::Taught,
+            (_, Some((_, precedence))) if self.resolution.all_resolve() => match precedence.built_in {
+                _ if self.similarity() < 1.0 => Tier::Corrected,
+                true => Tier::Settled,
+                false => Tier::Custom,
+            },
+            _ => Tier::Open,
+        }
+    }
+
+    /// Of its least similar name.
+    pub fn similarity(&self) -> f32 {
+        self.resolution.slots.iter().filter(|slot| slot.outcome == Outcome::Listed).map(|slot| slot.similarity).fold(1.0, f32::min)
+    }
+
+    pub fn agreements(&self) -> usize {
+        self.resolution.slots.iter().filter(|slot| slot.agreement == Agreement::Agrees).count()
+    }
+
+    /// The share of its slots that no catalog has.
+    pub fn unmatched(&self) -> f32 {
+        let slots = &self.resolution.slots;
+        slots.iter().filter(|slot| slot.outcome == Outcome::NoMatch).count() as f32 / slots.len().max(1) as f32
+    }
+
+    pub(super) fn heard_as(&mut self, transcript: usize, heard: f32) {
+        self.transcript = transcript;
+        if heard != 0.0 {
+            self.features.push((Feature::General(General::Heard), heard));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! A candidate's features, for the rerankers and for the confidence.
+
+use smallvec::SmallVec;
+
+use super::candidate::Candidate;
+use crate::frame::Sources;
+use crate::rank::{Feature, General, Lookup, Outlook};
+use crate::recognise::bayes::Ballot;
+use crate::recognise::input::{Input, Mention, Tagged, visit};
+use crate::recognise::series::Sifted;
+use crate::recognise::tagger::Tagging;
+use crate::resolve::{Agreement, Lexicon, Outcome};
+use crate::schema::{Filler, TypeId};
+use crate::text::{Shape, Words};
+
+/// No probability counts as less than `e` to this power.
+const FLOOR: f32 = -12.0;
+
+pub struct Odds {
+    /// Log-probabilities.
+    pub intents: Vec<f32>,
+    /// Probabilities.
+    pub domains: SmallVec<[f32; 32]>,
+}
+
+/// What the statistical recognisers made of one sentence.
+pub struct Evidence<'a> {
+    pub lexicon: Lexicon<'a>,
+    pub input: Input<'a>,
+    pub odds: &'a Odds,
+    pub sifted: &'a Sifted,
+    pub ballot: &'a Ballot,
+    pub tagging: &'a Tagging<'a>,
+    pub knows_outside: bool,
+}
+
+/// Sets of a sentence's first 64 words.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wording {
+    /// In no slot, and no punctuation.
+    pub free: u64,
+    /// Training never saw them with the intent.
+    pub foreign: u64,
+}
+
+impl Evidence<'_> {
+    pub fn before_resolving(&self, candidate: &mut Candidate, slots: &[Tagged], probability: f32) -> Wording {
+        let (intent, margins) = (candidate.reading.intent, self.tagging.margins());
+        let domain = self.odds.domains[self.lexicon.schema[intent].domain.index()].ln().max(FLOOR);
+        let (margin, tagging, usual) = (margins[intent.index()], probability.ln().max(FLOOR), self.tagging.usualness(intent.0, slots));
+        let (mut count, mut contradictions, mut in_slots) = (0.0, 0.0, 0u64);
+        visit(slots, &mut |slot| {
+            count += 1.0;
+            contradictions += f32::from(self.sifted.contradicts(intent.0, &slot.words));
+            in_slots |= if slot.tag.frame.is_none() { bits(slot.words.clone()) } else { 0 };
+        });
+        let allowed = self.lexicon.request.recognisers;
+        let of_tagger = [
+            (General::Domain, domain),
+            (General::Intent, (self.odds.intents[intent.index()] - domain).clamp(FLOOR, 0.0)),
+            (General::Margin, margin.clamp(-2.0, 1.5)),
+            (General::Tagging, tagging),
+            (General::Certainty, probability),
+            (General::SlotCounts, usual.counts.max(FLOOR)),
+            (General::SlotOrder, (usual.order as f32).ln_1p()),
+            (General::Wording, (usual.wording as f32).ln_1p()),
+        ];
+        let of_others = [
+            (General::Slots, count),
+            (General::SeriesAgrees, (self.sifted.votes(intent.0) as f32).ln_1p()),
+            (General::SeriesContradicts, contradictions),
+            (General::Bayes, self.ballot.share(intent.0) + f32::from(candidate.sources.contains(Sources::BAYES)) / 2.0),
+        ];
+        candidate.features.reserve(32);
+        let general = of_tagger.into_iter().filter(|_| allowed.contains(Sources::TAGGER)).chain(of_others);
+        candidate.features.extend(general.filter(|(_, value)| *value != 0.0).map(|(general, value)| (Feature::General(general), value)));
+        candidate.filters.extend(self.sifted.firings.iter().filter(|firing| firing.intent == intent.0).filter_map(|firing| firing.authored));
+
+        let (mut wording, mut unknown, mut words) = (Wording::default(), 0u64, 0);
+        for at in (0..self.input.words.len().min(64)).filter(|&at| self.input.words[at].shape != Shape::Mark) {
+            let (is_known, is_familiar) = self.tagging.knows(at, intent.0);
+            wording.free |= 1 << at & !in_slots;
+            wording.foreign |= u64::from(!is_familiar) << at;
+            unknown |= u64::from(!is_known) << at;
+            words += 1;
+        }
+        let share = |set: u64| (set & wording.free).count_ones() as f32 / wording.free.count_ones().max(1) as f32;
+        let is_rival = |(other, _): &(usize, &f32)| *other != intent.index() && self.odds.intents.get(*other).is_some_and(|odds| *odds > -1e6);
+        candidate.outlook = Outlook {
+            margin,
+            rival_margin: margins.iter().enumerate().filter(is_rival).map(|(_, margin)| *margin).fold(-2.0, f32::max),
+            outside_margin: margins.last().copied().filter(|_| self.knows_outside),
+            tagging,
+            unknown: share(unknown),
+            foreign: share(wording.foreign),
+            words: words.max(1),
+            ..Outlook::default()
+        };
+        if self.lexicon.request.explain {
+            self.explain(candidate);
+        }
+        wording
+    }
+
+    fn explain(&self, candidate: &mut Candidate) {
+        let (intent, Input { sentence, words, .. }) = (candidate.reading.intent, self.input);
+        let votes = words.iter().zip(self.tagging.votes(intent.0)).filter(|(word, _)| word.shape != Shape::Mark);
+        candidate.votes = votes.map(|(word, vote)| (word.source, vote)).collect();
+        for firing in self.sifted.firings.iter().filter(|firing| firing.intent == intent.0) {
+            let said = &sentence.original()[words[firing.words.start].source.join(words[firing.words.end - 1].source).range()];
+            let place = firing.authored.map(|filter| format!(" ({})", self.lexicon.schema[intent].filters[filter as usize].origin));
+            candidate.notes.push(format!("a filter fired on \"{said}\"{}", place.unwrap_or_default()));
+        }
+    }
+}
+
+pub fn bits(words: std::ops::Range<usize>) -> u64 {
+    let below = |count: usize| 1u64.unbounded_shl(count.min(64) as u32).wrapping_sub(1);
+    below(words.end) & !below(words.start)
+}
+
+/// For an engine with no model, where only the machine proposes.
+pub fn without_statistics(lexicon: Lexicon, candidate: &mut Candidate) {
+    after_resolving(lexicon, candidate, &Words::default(), &[]);
+}
+
+pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Words, mentions: &[Mention]) {
+    let Candidate { reading, resolution, features, outlook, .. } = candidate;
+    let mut leaves = SmallVec::<[&Filler; 8]>::new();
+    reading.for_each_leaf(&mut |filler| leaves.push(filler));
+    let (mut read, mut unread, mut names, mut unlisted_words) = (0.0, 0.0, 0, 0);
+    for (filler, evidence) in leaves.into_iter().zip(&resolution.slots) {
+        let range = words.touching(filler.source);
+        let mut add = |what: Lookup, value: f32| features.extend((value != 0.0).then_some((Feature::Lookup { slot: evidence.slot.0, what }, value)));
+        let names_here = || mentions.iter().filter(|mention| lexicon.schema[TypeId(mention.kind)].kind.is_listed());
+        match evidence.outcome {
+            Outcome::Value => read += 1.0,
+            Outcome::Unreadable => unread += 1.0,
+            Outcome::Free => {}
+            Outcome::NoMatch => {
+                add(Lookup::NoMatch, 1.0);
+                add(Lookup::Elsewhere, names_here().any(|mention| mention.words() == range).into());
+            }
+            Outcome::Listed => {
+                add(Lookup::Success, 1.0);
+                add(Lookup::Similarity, if evidence.similarity < 1.0 { 5.0 * (evidence.similarity - 1.0) - 0.3 } else { 0.0 });
+                add(Lookup::Length, filler.source.len().min(32) as f32 / 8.0);
+                add(Lookup::Popularity, evidence.popularity.max(0.0).ln_1p() / 3.0);
+                add(Lookup::Agrees, (evidence.agreement == Agreement::Agrees).into());
+                add(Lookup::Contradicts, (evidence.agreement == Agreement::Contradicts).into());
+            }
+        }
+        if matches!(evidence.outcome, Outcome::Listed | Outcome::NoMatch) {
+            names += 1;
+            let holds = |mention: &Mention| mention.words() != range && mention.words().start <= range.start && range.end <= mention.words().end;
+            add(Lookup::Inside, names_here().any(holds).into());
+        }
+        unlisted_words += if matches!(evidence.outcome, Outcome::Listed | Outcome::Value) { 0 } else { range.len() };
+    }
+    outlook.unlisted = unlisted_words as f32 / words.len().max(1) as f32;
+    outlook.words = outlook.words.max(1);
+    let general = [
+        (General::Base, 1.0),
+        (General::Pattern, candidate.pattern.is_some().into()),
+        (General::Unexplained, candidate.unexplained.into()),
+        (General::Missing, resolution.fit.map_or(0.0, |fit| fit.missing.min(4) as f32)),
+        (General::ValuesRead, read),
+        (General::ValuesUnread, unread),
+        (General::NoNames, (names == 0).into()),
+    ];
+    features.extend(general.into_iter().filter(|(_, value)| *value != 0.0).map(|(general, value)| (Feature::General(general), value)));
+    features.push((Feature::Intent(reading.intent.0), 1.0));
+}

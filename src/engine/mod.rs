@@ -1,0 +1,167 @@
+//! The way of a sentence: propose, resolve, describe, guard, rank, decide and present.
+
+mod candidate;
+mod describe;
+mod guard;
+mod guesses;
+mod matches;
+mod model;
+mod present;
+mod ranking;
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::candidate::Candidate;
+pub(crate) use self::model::{Ranker, Recognisers, lesson_key};
+pub use self::model::Model;
+use crate::catalog::Catalog;
+use crate::frame::Parse;
+use crate::recognise::input::Mention;
+use crate::recognise::single::{self, Machine};
+use crate::recognise::{bayes, series, tagger};
+use crate::resolve::{Lattice, Lexicon, Request};
+use crate::schema::Schema;
+use crate::text::Words;
+use crate::values::Locale;
+
+/// Longer text is refused at once, in bytes.
+pub const LONGEST_SENTENCE: usize = 16 * 1024;
+/// How many of a speech recogniser's transcripts are read.
+const MOST_TRANSCRIPTS: usize = 16;
+
+/// What the grammars and examples of a project compile to.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Compiled {
+    pub schema: Schema,
+    pub machine: Machine,
+}
+
+/// Immutable, cheap to clone, and shared between threads.
+#[derive(Clone)]
+pub struct Engine {
+    compiled: Arc<Compiled>,
+    catalogs: Arc<[Catalog]>,
+    locale: Arc<Locale>,
+    model: Option<Arc<Model>>,
+    untrained: Arc<OnceLock<Ranker>>,
+}
+
+/// Working memory for one thread. Reusing it makes parsing several times faster.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    /// One for each transcript.
+    texts: Vec<Text>,
+    machine: single::Scratch,
+    tagger: tagger::Scratch,
+    sifted: series::Sifted,
+    ballot: bayes::Ballot,
+    pub(crate) candidates: Vec<Candidate>,
+}
+
+#[derive(Debug, Default)]
+struct Text {
+    lattice: Lattice,
+    words: Words,
+    mentions: Vec<Mention>,
+}
+
+impl Compiled {
+    pub fn new(schema: Schema) -> Self {
+        Self { machine: Machine::compile(&schema), schema }
+    }
+}
+
+impl Engine {
+    /// An engine with the single machine alone. `catalogs` are in the order of the schema's.
+    pub fn new(compiled: Arc<Compiled>, catalogs: Vec<Catalog>, locale: Arc<Locale>) -> Self {
+        Self { compiled, catalogs: catalogs.into(), locale, model: None, untrained: Arc::default() }
+    }
+
+    /// Adds a model that was trained for this engine's schema.
+    pub fn with_model(&self, model: Arc<Model>) -> Self {
+        Self { model: Some(model), ..self.clone() }
+    }
+
+    pub fn compiled(&self) -> &Arc<Compiled> {
+        &self.compiled
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.compiled.schema
+    }
+
+    pub fn catalogs(&self) -> &[Catalog] {
+        &self.catalogs
+    }
+
+    pub fn catalog(&self, name: &str) -> Option<&Catalog> {
+        self.catalogs.iter().find(|catalog| catalog.name() == name)
+    }
+
+    pub fn locale(&self) -> &Locale {
+        &self.locale
+    }
+
+    pub fn model(&self) -> Option<&Arc<Model>> {
+        self.model.as_ref()
+    }
+
+    pub(crate) fn lexicon<'a>(&'a self, request: &'a Request) -> Lexicon<'a> {
+        Lexicon { schema: self.schema(), catalogs: &self.catalogs, locale: &self.locale, request, hidden: None }
+    }
+
+    /// What a sentence means. Text longer than [`LONGEST_SENTENCE`] is not understood.
+    pub fn parse(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
+        self.parse_command(text, request, scratch)
+    }
+
+    /// Reads the whole text as one command.
+    pub(crate) fn parse_command(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
+        let lexicon = self.lexicon(request);
+        let model = self.model.as_deref().filter(|_| !request.exact);
+        scratch.candidates.clear();
+        for (index, (text, heard)) in transcripts(text, &request.alternatives).take(MOST_TRANSCRIPTS).enumerate() {
+            self.propose(lexicon, model.map(|model| &model.recognisers), text, (index, heard), scratch);
+        }
+        let decision = if request.exact {
+            ranking::decide_exactly(&mut scratch.candidates)
+        } else {
+            let ranker = model.map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
+            ranker.rank(self.schema(), &mut scratch.candidates);
+            ranker.decide(&scratch.candidates, request.always_answer)
+        };
+        present::parse(lexicon, text, &decision, scratch)
+    }
+
+    /// Adds one transcript's candidates to the scratch, with their features.
+    pub(crate) fn propose(&self, lexicon: Lexicon, recognisers: Option<&Recognisers>, text: &str, (transcript, heard): (usize, f32), scratch: &mut Scratch) {
+        if scratch.texts.len() <= transcript {
+            scratch.texts.resize_with(transcript + 1, Text::default);
+        }
+        let lattice = &mut scratch.texts[transcript].lattice;
+        lattice.read(if text.len() > LONGEST_SENTENCE { "" } else { text }, lexicon.locale);
+        if lattice.sentence.text().is_empty() {
+            return;
+        }
+        let first = scratch.candidates.len();
+        matches::propose(&self.compiled.machine, lexicon, lattice, &mut scratch.machine, &mut scratch.candidates);
+        if !lexicon.request.exact {
+            guesses::propose(&self.compiled.machine, lexicon, recognisers, transcript, first, scratch);
+        }
+        scratch.candidates[first..].iter_mut().for_each(|candidate| candidate.heard_as(transcript, heard));
+    }
+}
+
+/// The sentence and its alternatives, each with the logarithm of its score against the best.
+fn transcripts<'a>(text: &'a str, alternatives: &'a [(String, f32)]) -> impl Iterator<Item = (&'a str, f32)> {
+    let are_probabilities = alternatives.iter().all(|(_, score)| (0.0..=1.0).contains(score));
+    let log = move |score: f32| if are_probabilities { score.max(1e-6).ln() } else { score };
+    let best = alternatives.iter().map(|(_, score)| log(*score)).fold(f32::MIN, f32::max);
+    let own = alternatives.iter().find(|(other, _)| other == text).map(|(_, score)| log(*score));
+    // A sentence with no score of its own is the recogniser's first choice.
+    let top = if own.is_none() && are_probabilities { best + 0.1 } else { best };
+    let others = alternatives.iter().filter(move |(other, _)| other != text).map(move |(other, score)| (other.as_str(), (log(*score) - top).max(-20.0)));
+    std::iter::once((text, own.map_or(0.0, |own| (own - top).max(-20.0)))).chain(others)
+}

@@ -1,0 +1,132 @@
+//! Puts candidates in order, and decides whether the first is the answer.
+
+use std::cmp::{Ordering, Reverse};
+
+use smallvec::SmallVec;
+
+use super::Ranker;
+use super::candidate::{Candidate, Tier};
+use crate::numeric::log_sum_exp;
+use crate::rank::Outlook;
+use crate::schema::Schema;
+
+/// How far a reading stays behind one that a rule puts first, and behind one that is only more popular.
+const CLEAR_GAP: f32 = 4.0;
+const CLOSE_GAP: f32 = 0.5;
+
+pub struct Decision<'a> {
+    /// Whether the first candidate is the answer.
+    pub answers: bool,
+    pub confidence: f32,
+    /// The probability that the first candidate is right.
+    pub first: f32,
+    pub ranker: Option<&'a Ranker>,
+}
+
+/// With the machine alone, the first match in its order wins.
+pub fn decide_exactly(candidates: &mut [Candidate]) -> Decision<'static> {
+    candidates.sort_by_key(|candidate| (candidate.tier().max(Tier::Settled), candidate.transcript));
+    let answers = candidates.first().is_some_and(|first| first.refusal.is_none());
+    Decision { answers, confidence: 1.0, first: answers.into(), ranker: None }
+}
+
+impl Ranker {
+    /// Sorts the candidates, and leaves their calibrated scores in that order.
+    pub(crate) fn rank(&self, schema: &Schema, candidates: &mut [Candidate]) {
+        let domain = |candidate: &Candidate| schema[candidate.reading.intent].domain.index();
+        for candidate in candidates.iter_mut() {
+            candidate.score = self.rerankers.score(domain(candidate), &candidate.features);
+            candidate.calibrated = self.rerankers.matching(domain(candidate)).apply(candidate.score);
+        }
+        let hold_behind = |candidate: &mut Candidate, limit: f32, reason: &'static str| {
+            if candidate.calibrated > limit {
+                let score = self.rerankers.matching(domain(candidate)).undo(limit);
+                let (earlier, reason) = candidate.demotion.unwrap_or((0.0, reason));
+                candidate.demotion = Some((earlier + score - candidate.score, reason));
+                (candidate.score, candidate.calibrated) = (score, limit);
+            }
+        };
+        let mut order: SmallVec<[usize; 16]> = (0..candidates.len()).collect();
+        order.sort_by(|&a, &b| {
+            let (a, b) = (&candidates[a], &candidates[b]);
+            a.tier().cmp(&b.tier()).then_with(|| by_rule(a, b)).then(b.calibrated.total_cmp(&a.calibrated))
+        });
+        let (mut leader, mut limit, mut lowest) = (order.first().copied().unwrap_or_default(), f32::MAX, f32::MAX);
+        let mut reason = "";
+        for &index in order.iter().skip(1) {
+            let (first, candidate) = (&candidates[leader], &candidates[index]);
+            lowest = lowest.min(first.calibrated);
+            if candidate.tier() != first.tier() {
+                (limit, reason) = ((candidates[order[0]].calibrated - CLEAR_GAP).min(lowest - CLOSE_GAP), reason_behind(candidate.tier(), first.tier()));
+                leader = index;
+            } else if let Some((gap, reason)) = self.gap_between(schema, first, candidate) {
+                let limit = first.calibrated - gap;
+                hold_behind(&mut candidates[index], limit, reason);
+            }
+            hold_behind(&mut candidates[index], limit, reason);
+            lowest = lowest.min(candidates[index].calibrated);
+        }
+        candidates.sort_by(|a, b| b.calibrated.total_cmp(&a.calibrated));
+    }
+
+    /// Between whole patterns the machine's order holds, unless examples can tell them apart.
+    fn gap_between(&self, schema: &Schema, first: &Candidate, later: &Candidate) -> Option<(f32, &'static str)> {
+        let ((_, winner), (_, loser)) = first.pattern.zip(later.pattern)?;
+        let is_taught = |candidate: &Candidate| schema[candidate.reading.intent].is_well_taught();
+        let is_open = first.tier() == Tier::Open && first.resolution.slots.len() != later.resolution.slots.len();
+        Some(match () {
+            _ if first.transcript != later.transcript || is_open || is_taught(first) && is_taught(later) => return None,
+            _ if first.similarity() != later.similarity() => (CLOSE_GAP + 20.0 * (first.similarity() - later.similarity()), "a name needs more correction"),
+            _ if first.agreements() != later.agreements() => (CLEAR_GAP, "names that go together come first"),
+            _ => (if winner.is_close_to(&loser) { CLOSE_GAP } else { CLEAR_GAP }, loser.reason_after(&winner)),
+        })
+    }
+
+    /// For ranked candidates, of which there is at least one.
+    pub(crate) fn outlook(candidates: &[Candidate]) -> Outlook {
+        let first = &candidates[0];
+        let rivals = candidates.iter().filter(|rival| rival.refusal.is_some() == first.refusal.is_some());
+        let total = log_sum_exp(rivals.clone().map(|rival| rival.calibrated).chain([0.0f32.min(first.calibrated - 1.0)]));
+        let share = |candidate: &Candidate| (candidate.calibrated - total).exp();
+        Outlook {
+            calibrated: first.calibrated,
+            share: share(first),
+            intent_share: rivals.filter(|rival| rival.reading.intent == first.reading.intent).map(share).sum(),
+            settled: first.tier() <= Tier::Settled,
+            ..first.outlook
+        }
+    }
+
+    pub(super) fn decide(&self, candidates: &[Candidate], always_answer: bool) -> Decision<'_> {
+        let Some(first) = candidates.first().filter(|first| first.tier() != Tier::Disabled) else {
+            return Decision { answers: false, confidence: 1.0, first: 0.0, ranker: Some(self) };
+        };
+        let outlook = Self::outlook(candidates);
+        let is_sure = always_answer || first.refusal.is_none() && (first.pattern.is_some() || first.is_taught);
+        let in_scope = if is_sure { 1.0 } else { self.confidence.in_scope(&outlook) };
+        let right = in_scope * self.confidence.right(&outlook);
+        let answers = is_sure || first.refusal.is_none() && in_scope * outlook.intent_share > 1.0 - in_scope;
+        // A rule's refusal is evidence that the statistics do not have.
+        let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };
+        Decision { answers, confidence: if answers { right } else { refusing }, first: if answers || first.refusal.is_none() { right } else { right / 2.0 }, ranker: Some(self) }
+    }
+}
+
+/// Whole patterns come before guesses, in the machine's order but for what resolving found.
+fn by_rule(a: &Candidate, b: &Candidate) -> Ordering {
+    let key = |candidate: &Candidate| {
+        let precedence = candidate.pattern.map(|(_, precedence)| precedence);
+        (precedence.is_none(), precedence.map(|precedence| (candidate.transcript, Reverse(candidate.similarity().to_bits()), Reverse(candidate.agreements()), precedence)))
+    };
+    key(a).cmp(&key(b))
+}
+
+fn reason_behind(tier: Tier, earlier: Tier) -> &'static str {
+    match (tier, earlier) {
+        (Tier::Refused | Tier::Disabled, _) => "refused",
+        (_, Tier::Taught) => "an example says otherwise",
+        (Tier::Settled, _) => "a custom sentence comes first",
+        (Tier::Corrected, _) => "a pattern that needs no correction comes first",
+        _ => "a whole pattern with listed names comes first",
+    }
+}
