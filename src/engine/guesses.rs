@@ -31,30 +31,51 @@ struct Proposal {
 }
 
 /// Describes the machine's candidates, which start at `first`, and adds the guesses.
-pub fn propose(machine: &Machine, lexicon: Lexicon, recognisers: Option<&Recognisers>, transcript: usize, first: usize, scratch: &mut Scratch) {
+pub fn propose(
+    machine: &Machine,
+    lexicon: Lexicon,
+    recognisers: Option<&Recognisers>,
+    transcript: usize,
+    first: usize,
+    scratch: &mut Scratch,
+) {
     let Scratch { texts, tagger, sifted, ballot, candidates, .. } = scratch;
     let Text { lattice, words, mentions } = &mut texts[transcript];
     words.read(&lattice.sentence);
     let Some(recognisers) = recognisers.filter(|_| !words.is_empty()) else {
-        return candidates[first..].iter_mut().for_each(|candidate| super::describe::without_statistics(lexicon, candidate));
+        return candidates[first..]
+            .iter_mut()
+            .for_each(|candidate| super::describe::without_statistics(lexicon, candidate));
     };
     labels::mention(lexicon, lattice, words, mentions);
     let allowed = lexicon.request.recognisers;
-    let input = Input { sentence: &lattice.sentence, words, mentions };
+    let input = Input { sentence: &lattice.sentence, words, mentions, vectors: None };
     recognisers.series.sift(input, sifted);
     recognisers.bayes.vote(input, ballot);
     let mut tagging = recognisers.tagger.read(input, tagger);
     let odds = odds(lexicon, tagging.margins());
 
     let mut pool = Vec::with_capacity(8);
-    for (index, candidate) in candidates.iter().enumerate().skip(first).filter(|(_, candidate)| candidate.refusal.is_none()) {
+    for (index, candidate) in
+        candidates.iter().enumerate().skip(first).filter(|(_, candidate)| candidate.refusal.is_none())
+    {
         let (intent, slots) = (candidate.reading.intent.0, labels::tagged(&candidate.reading, words));
-        pool.push(Proposal { intent, probability: tagging.probability(intent, &slots), slots, sources: Sources::SINGLE, matched: Some(index) });
+        pool.push(Proposal {
+            intent,
+            probability: tagging.probability(intent, &slots),
+            slots,
+            sources: Sources::SINGLE,
+            matched: Some(index),
+        });
     }
-    let plausible = plausible(&odds.intents, |intent| sifted.firings.iter().any(|firing| firing.intent == intent && firing.authored.is_some()));
+    let plausible = plausible(&odds.intents, |intent| {
+        sifted.firings.iter().any(|firing| firing.intent == intent && firing.authored.is_some())
+    });
     // Without the tagger, the other two speak for themselves.
-    let others = [(Sources::SERIES, sifted.intent), (Sources::BAYES, ballot.intent)].map(|(source, intent)| intent.filter(|_| allowed.contains(source)));
-    let intents: SmallVec<[u32; 8]> = if allowed.contains(Sources::TAGGER) { plausible } else { others.into_iter().flatten().collect() };
+    let others = [(Sources::SERIES, sifted.intent), (Sources::BAYES, ballot.intent)]
+        .map(|(source, intent)| intent.filter(|_| allowed.contains(source)));
+    let intents: SmallVec<[u32; 8]> =
+        if allowed.contains(Sources::TAGGER) { plausible } else { others.into_iter().flatten().collect() };
     for intent in intents {
         if allowed.contains(Sources::TAGGER) {
             let mut count = 0;
@@ -66,7 +87,14 @@ pub fn propose(machine: &Machine, lexicon: Lexicon, recognisers: Option<&Recogni
             propose_listed(lexicon, input, intent, &mut tagging, &mut pool);
         }
         let series = (others[0] == Some(intent)).then(|| (Sources::SERIES, recognisers.series.slots(sifted)));
-        let bayes = (others[1] == Some(intent)).then(|| (Sources::BAYES, recognisers.bayes.slots(ballot, |words| allowed.contains(Sources::SERIES) && sifted.contradicts(intent, words))));
+        let bayes = (others[1] == Some(intent)).then(|| {
+            (
+                Sources::BAYES,
+                recognisers
+                    .bayes
+                    .slots(ballot, |words| allowed.contains(Sources::SERIES) && sifted.contradicts(intent, words)),
+            )
+        });
         for (sources, slots) in series.into_iter().chain(bayes) {
             if join_known(&mut pool, intent, &slots, sources) {
                 continue;
@@ -80,16 +108,28 @@ pub fn propose(machine: &Machine, lexicon: Lexicon, recognisers: Option<&Recogni
     let prior = |proposal: &Proposal| odds.intents[proposal.intent as usize] + proposal.probability.max(1e-9).ln();
     pool.sort_by(|a, b| prior(b).total_cmp(&prior(a)));
 
-    let evidence = Evidence { lexicon, input, odds: &odds, sifted, ballot, tagging: &tagging, knows_outside: recognisers.knows_outside };
+    let evidence = Evidence {
+        lexicon,
+        input,
+        odds: &odds,
+        sifted,
+        ballot,
+        tagging: &tagging,
+        knows_outside: recognisers.knows_outside,
+    };
     let mut described = SmallVec::<[_; 8]>::new();
     for proposal in &pool {
         let index = proposal.matched.unwrap_or_else(|| {
-            candidates.push(Candidate { reading: labels::reading(proposal.intent, &proposal.slots, words), ..Candidate::default() });
+            candidates.push(Candidate {
+                reading: labels::reading(proposal.intent, &proposal.slots, words),
+                ..Candidate::default()
+            });
             candidates.len() - 1
         });
         let candidate = &mut candidates[index];
         candidate.sources = proposal.sources;
-        candidate.is_taught = !recognisers.taught.is_empty() && recognisers.taught.contains(&lesson_key(words, proposal.intent, &proposal.slots));
+        candidate.is_taught = !recognisers.taught.is_empty()
+            && recognisers.taught.contains(&lesson_key(words, proposal.intent, &proposal.slots));
         described.push((index, evidence.before_resolving(candidate, &proposal.slots, proposal.probability)));
     }
     // Correcting names is the costly part, and cannot help once the likeliest frame has all its names.
@@ -97,11 +137,16 @@ pub fn propose(machine: &Machine, lexicon: Lexicon, recognisers: Option<&Recogni
     for (rank, (proposal, (index, wording))) in pool.iter().zip(described).enumerate() {
         let candidate = &mut candidates[index];
         if proposal.matched.is_none() {
-            let is_listed = |slot: &Tagged| mentions.iter().any(|mention| mention.words() == slot.words && lexicon.schema[TypeId(mention.kind)].kind.is_listed());
+            let is_listed = |slot: &Tagged| {
+                mentions.iter().any(|mention| {
+                    mention.words() == slot.words && lexicon.schema[TypeId(mention.kind)].kind.is_listed()
+                })
+            };
             let mut has_unlisted = false;
             visit(&proposal.slots, &mut |slot| has_unlisted |= slot.tag.frame.is_none() && !is_listed(slot));
             let is_likely = prior(proposal) > prior(&pool[0]) - knob("nearbeam", 7.0);
-            candidate.resolution = Resolver { lexicon, lattice, words, near: near && has_unlisted && is_likely }.resolve(&mut candidate.reading);
+            candidate.resolution = Resolver { lexicon, lattice, words, near: near && has_unlisted && is_likely }
+                .resolve(&mut candidate.reading);
             candidate.refusal = guard::refusal(machine, lexicon, &lattice.sentence, words, candidate, wording);
         }
         near &= rank > 0 || candidate.unmatched() > 0.0 || candidate.similarity() < 1.0;
@@ -111,7 +156,13 @@ pub fn propose(machine: &Machine, lexicon: Lexicon, recognisers: Option<&Recogni
 
 fn odds(lexicon: Lexicon, margins: &[f32]) -> Odds {
     let schema = lexicon.schema;
-    let logit = |intent: IntentId| if schema[intent].top_level && lexicon.enables(intent) { SHARPNESS * margins[intent.index()] } else { f32::MIN / 2.0 };
+    let logit = |intent: IntentId| {
+        if schema[intent].top_level && lexicon.enables(intent) {
+            SHARPNESS * margins[intent.index()]
+        } else {
+            f32::MIN / 2.0
+        }
+    };
     let mut intents: Vec<f32> = IntentId::all(schema).map(logit).collect();
     let peak = intents.iter().copied().fold(f32::MIN, f32::max);
     // Most intents are too far behind to add anything to a sum.
@@ -129,7 +180,8 @@ fn odds(lexicon: Lexicon, margins: &[f32]) -> Odds {
 fn plausible(odds: &[f32], is_filtered: impl Fn(u32) -> bool) -> SmallVec<[u32; 8]> {
     let best = odds.iter().copied().fold(f32::MIN, f32::max);
     let is_plausible = |&intent: &u32| odds[intent as usize] > best - knob("ibeam", 4.5) || is_filtered(intent);
-    let mut intents: SmallVec<[u32; 8]> = (0..odds.len() as u32).filter(|&intent| odds[intent as usize] > -1e6).filter(is_plausible).collect();
+    let mut intents: SmallVec<[u32; 8]> =
+        (0..odds.len() as u32).filter(|&intent| odds[intent as usize] > -1e6).filter(is_plausible).collect();
     intents.sort_by(|&a, &b| odds[b as usize].total_cmp(&odds[a as usize]));
     intents.truncate(MOST_INTENTS);
     intents
@@ -140,11 +192,19 @@ fn propose_listed(lexicon: Lexicon, input: Input, intent: u32, tagging: &mut Tag
     const MOST_NAMES: usize = 6;
     let schema = lexicon.schema;
     let is_name = |kind: u32| schema[TypeId(kind)].kind.is_listed();
-    let mut names = input.longest_mentions().filter(|mention| is_name(mention.kind) && mention.words().len() > 1).peekable();
-    let Some(best) = names.peek().and_then(|_| pool.iter().position(|known| known.intent == intent && known.sources.contains(Sources::TAGGER))) else { return };
+    let mut names =
+        input.longest_mentions().filter(|mention| is_name(mention.kind) && mention.words().len() > 1).peekable();
+    let Some(best) = names
+        .peek()
+        .and_then(|_| pool.iter().position(|known| known.intent == intent && known.sources.contains(Sources::TAGGER)))
+    else {
+        return;
+    };
     for mention in names.take(MOST_NAMES) {
         let words = mention.words();
-        let takes = |slot: &&crate::schema::IntentSlot| slot.types.iter().any(|kind| schema.readers(kind).contains(&TypeId(mention.kind)));
+        let takes = |slot: &&crate::schema::IntentSlot| {
+            slot.types.iter().any(|kind| schema.readers(kind).contains(&TypeId(mention.kind)))
+        };
         for slot in schema[IntentId(intent)].slots.iter().filter(takes) {
             let overlaps = |other: &Tagged| other.words.start < words.end && words.start < other.words.end;
             if pool[best].slots.iter().any(|other| overlaps(other) && other.tag.frame.is_some()) {
@@ -152,9 +212,18 @@ fn propose_listed(lexicon: Lexicon, input: Input, intent: u32, tagging: &mut Tag
             }
             let mut slots: Vec<Tagged> = pool[best].slots.iter().filter(|other| !overlaps(other)).cloned().collect();
             let tag = crate::recognise::input::Tag { slot: slot.slot.0, ..Default::default() };
-            slots.insert(slots.partition_point(|other| other.words.start < words.start), Tagged { tag, words: words.clone(), slots: Vec::new() });
+            slots.insert(
+                slots.partition_point(|other| other.words.start < words.start),
+                Tagged { tag, words: words.clone(), slots: Vec::new() },
+            );
             if !join_known(pool, intent, &slots, Sources::empty()) {
-                pool.push(Proposal { intent, probability: tagging.probability(intent, &slots), slots, sources: Sources::SERIES, matched: None });
+                pool.push(Proposal {
+                    intent,
+                    probability: tagging.probability(intent, &slots),
+                    slots,
+                    sources: Sources::SERIES,
+                    matched: None,
+                });
             }
         }
     }

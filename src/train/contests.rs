@@ -9,7 +9,7 @@ use crate::engine::{Candidate, Engine, Ranker, Recognisers, Scratch};
 use crate::numeric::knob;
 use crate::rank::{Confidence, Contest, Judged, Outcome, Ranking, Rerankers, Truth, Verdict};
 use crate::resolve::{Lexicon, Request};
-use crate::schema::{Reading, Schema};
+use crate::schema::{IntentId, Reading, Schema};
 
 /// How much a sample of the grammar counts beside an example.
 const SAMPLE_WEIGHT: f32 = 0.3;
@@ -37,7 +37,13 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
     let judge = |scratch: &mut Scratch, (index, exercise): (usize, &&Exercise)| {
         let mut request = Request { context: exercise.context.clone(), ..Request::default() };
         let mut propose = |text: &str, request: &Request| {
-            engine.propose(Lexicon { hidden: exercise.hidden, ..engine.lexicon(request) }, Some(recognisers), text, (0, 0.0), scratch);
+            engine.propose(
+                Lexicon { hidden: exercise.hidden, ..engine.lexicon(request) },
+                Some(recognisers),
+                text,
+                (0, 0.0),
+                scratch,
+            );
             std::mem::take(&mut scratch.candidates)
         };
         let (text, weight) = (exercise.sentence.original(), if exercise.sampled { SAMPLE_WEIGHT } else { 1.0 });
@@ -46,10 +52,19 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
         let invented = exercise.reading.as_ref().filter(|_| index % INVENT_EVERY == 0).map(|reading| {
             let mut rng = Rng::with_seed(exercise.lot as u64);
             let domain = schema[reading.intent].domain;
-            let is_foreign = |intent| schema[intent].domain != domain || schema.domains.len() < 3 && intent != reading.intent;
-            let candidates = if rng.f32() < knob("mask", 0.5) && !exercise.sampled && schema.top_level().any(is_foreign) {
+            let is_foreign = |intent: IntentId| {
+                schema[intent].domain != domain || schema.domains.len() < 3 && intent != reading.intent
+            };
+            let candidates = if rng.f32() < knob("mask", 0.5) && !exercise.sampled && schema.top_level().any(is_foreign)
+            {
                 // To a project without its domain, a real sentence is as off-topic ones are.
-                request.intents = Some(schema.top_level().filter(|&intent| is_foreign(intent)).map(|intent| schema[intent].name.clone()).collect());
+                request.intents = Some(
+                    schema
+                        .top_level()
+                        .filter(|&intent| is_foreign(intent))
+                        .map(|intent| schema[intent].name.clone())
+                        .collect(),
+                );
                 propose(text, &request)
             } else {
                 let others: Vec<&Exercise> = (0..8).filter_map(|_| rng.choice(exercises).copied()).collect();
@@ -59,12 +74,19 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
         });
         std::iter::once(own).chain(invented)
     };
-    exercises.par_iter().enumerate().map_init(Scratch::default, judge).flatten_iter().filter(|held| !held.candidates.is_empty()).collect()
+    exercises
+        .par_iter()
+        .enumerate()
+        .map_init(Scratch::default, judge)
+        .flatten_iter()
+        .filter(|held| !held.candidates.is_empty())
+        .collect()
 }
 
 /// `out_of_scope` is the share of such sentences to expect.
 pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking, out_of_scope: f32) -> Ranker {
-    let contests: Vec<Contest> = held.iter().filter(|held| held.kind != Kind::Invented).map(|held| contest(schema, held)).collect();
+    let contests: Vec<Contest> =
+        held.iter().filter(|held| held.kind != Kind::Invented).map(|held| contest(schema, held)).collect();
     let rerankers = Rerankers::train(Ranker::columns(schema), schema.domains.len(), &contests, ranking);
     let ranker = Ranker { rerankers, confidence: Confidence::default() };
     let outcome = |held: &mut Held| {
@@ -77,7 +99,11 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking, out_of_sco
             Some(right) if first.reading.same_labels(right) => Truth::Right,
             Some(_) => Truth::Wrong,
         };
-        (held.kind != Kind::Hidden).then(|| Outcome { outlook: Ranker::outlook(&held.candidates), truth, weight: held.weight })
+        (held.kind != Kind::Hidden).then(|| Outcome {
+            outlook: Ranker::outlook(&held.candidates),
+            truth,
+            weight: held.weight,
+        })
     };
     let outcomes: Vec<Outcome> = held.par_iter_mut().filter_map(outcome).collect();
     Ranker { confidence: Confidence::train(&outcomes, out_of_scope), ..ranker }
@@ -87,9 +113,13 @@ fn contest(schema: &Schema, held: &Held) -> Contest {
     let judged = |candidate: &Candidate| Judged {
         domain: schema[candidate.reading.intent].domain.index(),
         features: candidate.features.clone(),
-        verdict: Verdict { semer: held.right.as_ref().map_or(1.0, |right| candidate.reading.semer(right)), unmatched: candidate.unmatched() },
+        verdict: Verdict {
+            semer: held.right.as_ref().map_or(1.0, |right| candidate.reading.semer(right)),
+            unmatched: candidate.unmatched(),
+        },
     };
-    let mut entries: Vec<Judged> = held.candidates.iter().filter(|candidate| !candidate.features.is_empty()).map(judged).collect();
+    let mut entries: Vec<Judged> =
+        held.candidates.iter().filter(|candidate| !candidate.features.is_empty()).map(judged).collect();
     entries.sort_by_key(|entry| entry.domain);
     Contest { entries, weight: held.weight }
 }

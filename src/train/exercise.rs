@@ -38,14 +38,25 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    fn new(engine: &Engine, labelled: &LabelledSentence, may_hide: bool, (lattice, request): &mut (Lattice, Request)) -> Option<Self> {
+    fn new(
+        engine: &Engine,
+        labelled: &LabelledSentence,
+        may_hide: bool,
+        (lattice, request): &mut (Lattice, Request),
+    ) -> Option<Self> {
         lattice.read(&labelled.text, engine.locale());
         let (words, lot) = (Words::new(&lattice.sentence), xxh3_64(lattice.sentence.text().as_bytes()));
         let reading = engine.schema().reading(labelled, &lattice.sentence);
-        if words.is_empty() || labelled.text.len() > crate::engine::LONGEST_SENTENCE || reading.is_none() && labelled.frame.is_some() {
+        if words.is_empty()
+            || labelled.text.len() > crate::engine::LONGEST_SENTENCE
+            || reading.is_none() && labelled.frame.is_some()
+        {
             return None;
         }
-        let hidden = (may_hide && !engine.catalogs().is_empty() && mix(lot, 1).is_multiple_of(knob("hide", HIDE_EVERY as f32) as u64)).then_some((lot, HIDDEN_SHARE));
+        let hidden = (may_hide
+            && !engine.catalogs().is_empty()
+            && mix(lot, 1).is_multiple_of(knob("hide", HIDE_EVERY as f32) as u64))
+        .then_some((lot, HIDDEN_SHARE));
         let mut mentions = Vec::new();
         labels::mention(Lexicon { hidden, ..engine.lexicon(request) }, lattice, &words, &mut mentions);
         let slots = reading.as_ref().map(|reading| labels::tagged(reading, &words)).unwrap_or_default();
@@ -54,13 +65,22 @@ impl Exercise {
     }
 
     pub fn lesson(&self) -> Lesson<'_> {
-        let input = Input { sentence: &self.sentence, words: &self.words, mentions: &self.mentions };
-        Lesson { input, intent: self.reading.as_ref().map(|reading| reading.intent.0), slots: &self.slots, sampled: self.sampled }
+        let input = Input { sentence: &self.sentence, words: &self.words, mentions: &self.mentions, vectors: None };
+        Lesson {
+            input,
+            intent: self.reading.as_ref().map(|reading| reading.intent.0),
+            slots: &self.slots,
+            sampled: self.sampled,
+        }
     }
 }
 
 pub fn from_examples(engine: &Engine, examples: &[LabelledSentence], may_hide: bool) -> Vec<Exercise> {
-    examples.par_iter().map_init(Default::default, |buffers, example| Exercise::new(engine, example, may_hide, buffers)).flatten_iter().collect()
+    examples
+        .par_iter()
+        .map_init(Default::default, |buffers, example| Exercise::new(engine, example, may_hide, buffers))
+        .flatten_iter()
+        .collect()
 }
 
 /// Half of the samples are roughened.

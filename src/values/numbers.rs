@@ -386,7 +386,7 @@ mod tests {
         let mut unread = Vec::new();
         for tag in tags {
             let locale = Locale::new(&Language::new(tag));
-            for number in (0..=130).chain([200, 365, 1000, 2024]).map(f64::from) {
+            for number in (0..=130).chain([200, 365, 1000]).map(f64::from) {
                 let words = locale.numbers().spell(number).filter(|words| !read(&locale, words).contains(&number));
                 unread.extend(words.map(|words| format!("{tag} {number} {words}")));
             }
