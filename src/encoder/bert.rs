@@ -113,11 +113,13 @@ impl Bert {
         self.positions.len() / self.norm.scale.len()
     }
 
-    /// Turns the vectors of pieces on their own into their vectors in context.
-    pub fn run(&self, states: &mut Matrix) {
+    /// Turns the vectors of pieces on their own into the last layer's. Returns those from two thirds of the way,
+    /// which tag slots better: a sentence encoder's last layers make all its words alike.
+    pub fn run(&self, states: &mut Matrix) -> Matrix {
+        let mut local = states.clone();
         let (mut wide, mut mixed, mut change) = (Matrix::default(), Matrix::default(), Matrix::default());
         self.norm.add_and_apply(states, &self.positions);
-        for layer in &self.layers {
+        for (depth, layer) in (1..).zip(&self.layers) {
             layer.attention.apply(states, &mut wide);
             attend(&wide, self.heads, &mut mixed);
             layer.merge.apply(&mixed, &mut change);
@@ -129,7 +131,11 @@ impl Bert {
             );
             layer.narrow.apply(&wide, &mut change);
             layer.narrow_norm.add_and_apply(states, change.cells());
+            if depth == (2 * self.layers.len()).div_ceil(3) {
+                local.clone_from(states);
+            }
         }
+        local
     }
 }
 

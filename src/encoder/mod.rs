@@ -77,7 +77,7 @@ impl Encoder {
         states
     }
 
-    /// A vector for each piece. `total` gains their sum, and that of the brackets if the model reads any.
+    /// A vector for each piece. `total` gains the sum that makes the sentence's vector.
     fn states(&self, pieces: &[Piece], total: &mut [f32]) -> Matrix {
         let mut add_up = |states: &Matrix| (0..states.height()).for_each(|row| lanes::add(total, states.row(row)));
         let Some(bert) = &self.bert else {
@@ -88,9 +88,9 @@ impl Encoder {
         let mut all = Matrix::zeros(0, self.width);
         for window in pieces.chunks(bert.window() - 2) {
             let mut states = self.look_up(self.bracketed(window), window.len() + 2);
-            bert.run(&mut states);
+            let mut local = bert.run(&mut states);
             add_up(&states);
-            all.push(states.rows_mut(1..window.len() + 1));
+            all.push(local.rows_mut(1..window.len() + 1));
         }
         all
     }
