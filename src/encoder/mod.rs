@@ -97,13 +97,11 @@ impl Encoder {
 }
 
 impl Encode for Encoder {
-    fn encode(&self, sentence: &Sentence, words: &[Word], vectors: &mut Vectors) {
+    fn encode(&self, sentence: &Sentence, words: &[Word]) -> Vectors {
         let pieces = self.tokenizer.pieces(sentence.original());
-        vectors.sentence.clear();
-        vectors.sentence.resize(self.width, 0.0);
+        let mut vectors = Vectors { words: Matrix::zeros(words.len(), self.width), sentence: vec![0.0; self.width] };
         let states = self.states(&pieces, &mut vectors.sentence);
         lanes::normalise(&mut vectors.sentence);
-        vectors.words.reset(words.len(), self.width);
         for (index, word) in words.iter().enumerate() {
             let first = pieces.partition_point(|piece| piece.source.end <= word.source.start);
             let end = pieces.partition_point(|piece| piece.source.start < word.source.end);
@@ -111,5 +109,6 @@ impl Encode for Encoder {
             (first..end).for_each(|piece| lanes::add(vector, states.row(piece)));
             lanes::normalise(vector);
         }
+        vectors
     }
 }

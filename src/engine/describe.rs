@@ -15,6 +15,8 @@ use crate::text::{Shape, Words};
 
 /// No probability counts as less than `e` to this power.
 const FLOOR: f32 = -12.0;
+/// About the cosine between a new sentence and the typical ones of its intent.
+const USUAL_LIKENESS: f32 = 0.65;
 
 pub struct Odds {
     /// Log-probabilities.
@@ -55,10 +57,12 @@ impl Evidence<'_> {
             in_slots |= if slot.tag.frame.is_none() { bits(slot.words.clone()) } else { 0 };
         });
         let allowed = self.lexicon.request.recognisers;
+        let likeness = self.tagging.likeness(intent.0).map_or(0.0, |cosine| cosine - USUAL_LIKENESS);
         let of_tagger = [
             (General::Domain, domain),
             (General::Intent, (self.odds.intents[intent.index()] - domain).clamp(FLOOR, 0.0)),
             (General::Margin, margin.clamp(-2.0, 1.5)),
+            (General::Likeness, likeness),
             (General::Tagging, tagging),
             (General::Certainty, probability),
             (General::SlotCounts, usual.counts.max(FLOOR)),
@@ -94,6 +98,7 @@ impl Evidence<'_> {
             unknown: share(unknown),
             foreign: share(wording.foreign),
             words: words.max(1),
+            likeness,
             ..Outlook::default()
         };
         if self.lexicon.request.explain {

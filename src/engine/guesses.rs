@@ -4,12 +4,11 @@ use smallvec::SmallVec;
 
 use super::candidate::Candidate;
 use super::describe::{Evidence, Odds};
-use super::{Recognisers, Scratch, Text, guard, lesson_key};
+use super::{Engine, Recognisers, Scratch, Text, guard, lesson_key};
 use crate::frame::Sources;
 use crate::numeric::{knob, log_sum_exp};
 use crate::recognise::input::{Input, Tagged, visit};
 use crate::recognise::labels;
-use crate::recognise::single::Machine;
 use crate::recognise::tagger::Tagging;
 use crate::resolve::{Lexicon, Resolver};
 use crate::schema::{IntentId, TypeId};
@@ -32,14 +31,15 @@ struct Proposal {
 
 /// Describes the machine's candidates, which start at `first`, and adds the guesses.
 pub fn propose(
-    machine: &Machine,
+    engine: &Engine,
     lexicon: Lexicon,
     recognisers: Option<&Recognisers>,
     transcript: usize,
     first: usize,
     scratch: &mut Scratch,
 ) {
-    let Scratch { texts, tagger, sifted, ballot, candidates, .. } = scratch;
+    let Scratch { texts, tagger, sifted, ballot, candidates, encoded, .. } = scratch;
+    let (machine, encoded) = (&engine.compiled.machine, encoded.take());
     let Text { lattice, words, mentions } = &mut texts[transcript];
     words.read(&lattice.sentence);
     let Some(recognisers) = recognisers.filter(|_| !words.is_empty()) else {
@@ -49,7 +49,8 @@ pub fn propose(
     };
     labels::mention(lexicon, lattice, words, mentions);
     let allowed = lexicon.request.recognisers;
-    let input = Input { sentence: &lattice.sentence, words, mentions, vectors: None };
+    let vectors = encoded.or_else(|| engine.encode(&lattice.sentence, words));
+    let input = Input { sentence: &lattice.sentence, words, mentions, vectors: vectors.as_ref() };
     recognisers.series.sift(input, sifted);
     recognisers.bayes.vote(input, ballot);
     let mut tagging = recognisers.tagger.read(input, tagger);

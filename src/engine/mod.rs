@@ -20,10 +20,11 @@ use crate::catalog::Catalog;
 use crate::frame::Parse;
 use crate::recognise::input::Mention;
 use crate::recognise::single::{self, Machine};
+use crate::recognise::vectors::{Encode, Vectors};
 use crate::recognise::{bayes, series, tagger};
 use crate::resolve::{Lattice, Lexicon, Request};
 use crate::schema::Schema;
-use crate::text::Words;
+use crate::text::{Sentence, Words};
 use crate::values::Locale;
 
 /// Longer text is refused at once, in bytes.
@@ -44,6 +45,7 @@ pub struct Engine {
     compiled: Arc<Compiled>,
     catalogs: Arc<[Catalog]>,
     locale: Arc<Locale>,
+    encoder: Option<Arc<dyn Encode>>,
     model: Option<Arc<Model>>,
     untrained: Arc<OnceLock<Ranker>>,
 }
@@ -58,6 +60,8 @@ pub struct Scratch {
     sifted: series::Sifted,
     ballot: bayes::Ballot,
     pub(crate) candidates: Vec<Candidate>,
+    /// The next text's vectors, where the caller has them already.
+    pub(crate) encoded: Option<Vectors>,
 }
 
 #[derive(Debug, Default)]
@@ -76,7 +80,16 @@ impl Compiled {
 impl Engine {
     /// An engine with the single machine alone. `catalogs` are in the order of the schema's.
     pub fn new(compiled: Arc<Compiled>, catalogs: Vec<Catalog>, locale: Arc<Locale>) -> Self {
-        Self { compiled, catalogs: catalogs.into(), locale, model: None, untrained: Arc::default() }
+        Self { compiled, catalogs: catalogs.into(), locale, encoder: None, model: None, untrained: Arc::default() }
+    }
+
+    /// Adds a pretrained model: before training, and the same one whenever what was trained is used.
+    pub fn with_encoder(&self, encoder: Arc<dyn Encode>) -> Self {
+        Self { encoder: Some(encoder), ..self.clone() }
+    }
+
+    pub(crate) fn encode(&self, sentence: &Sentence, words: &Words) -> Option<Vectors> {
+        Some(self.encoder.as_ref()?.encode(sentence, words))
     }
 
     /// Adds a model that was trained for this engine's schema.
@@ -148,7 +161,7 @@ impl Engine {
         let first = scratch.candidates.len();
         matches::propose(&self.compiled.machine, lexicon, lattice, &mut scratch.machine, &mut scratch.candidates);
         if !lexicon.request.exact {
-            guesses::propose(&self.compiled.machine, lexicon, recognisers, transcript, first, scratch);
+            guesses::propose(self, lexicon, recognisers, transcript, first, scratch);
         }
         scratch.candidates[first..].iter_mut().for_each(|candidate| candidate.heard_as(transcript, heard));
     }

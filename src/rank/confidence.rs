@@ -28,6 +28,8 @@ pub struct Outlook {
     /// The share of the words that the winner's slots hold without their being listed.
     pub unlisted: f32,
     pub words: usize,
+    /// With a pretrained model: how much more than usual the sentence is like those of the winner's intent.
+    pub likeness: f32,
 }
 
 impl Outlook {
@@ -44,7 +46,7 @@ impl Outlook {
         ]
     }
 
-    fn for_scope(&self) -> [f32; 10] {
+    fn for_scope(&self) -> [f32; 11] {
         let outside = self.outside_margin.map_or(0.0, |margin| margin + 1.0);
         let length = (self.words as f32 / 7.0).ln();
         let (rival, calibrated) = (self.rival_margin.max(-1.5) + 1.0, self.calibrated.clamp(-8.0, 8.0) / 4.0);
@@ -59,6 +61,7 @@ impl Outlook {
             length,
             calibrated,
             self.margin.min(0.0),
+            self.likeness,
         ]
     }
 }
@@ -103,7 +106,8 @@ impl Confidence {
             .map(|outcome| row(outcome, true))
             .chain(outside.iter().map(|outcome| row(outcome, false)))
             .collect();
-        let in_scope = Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0], knob("spull", 1.0), &rows);
+        let in_scope =
+            Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0], knob("spull", 1.0), &rows);
         Self { right, in_scope }
     }
 

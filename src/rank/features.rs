@@ -30,6 +30,7 @@ features! {
         Domain = 0.8 "words fit the domain",
         Intent = 0.8 "words fit the intent",
         Margin = 0.5 "words speak for this intent",
+        Likeness = 2.0 "means what the intent's sentences mean",
         Tagging = 0.8 "words fit these slots",
         Certainty = 0.0 "tagger has no doubt",
         SlotCounts = 0.2 "usual set of slots",

@@ -13,5 +13,5 @@ pub struct Vectors {
 
 /// A pretrained model. A tagger must be read with the one that it was trained with.
 pub trait Encode: Send + Sync {
-    fn encode(&self, sentence: &Sentence, words: &[Word], vectors: &mut Vectors);
+    fn encode(&self, sentence: &Sentence, words: &[Word]) -> Vectors;
 }

@@ -37,6 +37,7 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
     let judge = |scratch: &mut Scratch, (index, exercise): (usize, &&Exercise)| {
         let mut request = Request { context: exercise.context.clone(), ..Request::default() };
         let mut propose = |text: &str, request: &Request| {
+            scratch.encoded = exercise.vectors.as_ref().filter(|_| text == exercise.sentence.original()).cloned();
             engine.propose(
                 Lexicon { hidden: exercise.hidden, ..engine.lexicon(request) },
                 Some(recognisers),

@@ -11,6 +11,7 @@ use crate::frame::{Context, LabelledSentence};
 use crate::numeric::{knob, mix};
 use crate::recognise::input::{Input, Lesson, Mention, Tagged};
 use crate::recognise::labels;
+use crate::recognise::vectors::Vectors;
 use crate::resolve::{Lattice, Lexicon, Request};
 use crate::schema::{IntentId, Reading};
 use crate::text::{Sentence, Words};
@@ -27,6 +28,7 @@ pub struct Exercise {
     pub sentence: Sentence,
     pub words: Words,
     mentions: Vec<Mention>,
+    pub vectors: Option<Vectors>,
     /// `None`: out of scope.
     pub reading: Option<Reading>,
     slots: Vec<Tagged>,
@@ -61,11 +63,28 @@ impl Exercise {
         labels::mention(Lexicon { hidden, ..engine.lexicon(request) }, lattice, &words, &mut mentions);
         let slots = reading.as_ref().map(|reading| labels::tagged(reading, &words)).unwrap_or_default();
         let (sentence, lot) = (lattice.sentence.clone(), (lot >> 33) as usize);
-        Some(Self { sentence, words, mentions, reading, slots, context: Context::new(), sampled: false, hidden, lot })
+        let vectors = engine.encode(&sentence, &words);
+        Some(Self {
+            sentence,
+            words,
+            mentions,
+            vectors,
+            reading,
+            slots,
+            context: Context::new(),
+            sampled: false,
+            hidden,
+            lot,
+        })
     }
 
     pub fn lesson(&self) -> Lesson<'_> {
-        let input = Input { sentence: &self.sentence, words: &self.words, mentions: &self.mentions, vectors: None };
+        let input = Input {
+            sentence: &self.sentence,
+            words: &self.words,
+            mentions: &self.mentions,
+            vectors: self.vectors.as_ref(),
+        };
         Lesson {
             input,
             intent: self.reading.as_ref().map(|reading| reading.intent.0),
