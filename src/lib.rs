@@ -8,6 +8,7 @@ pub mod engine;
 pub mod formats;
 pub mod frame;
 pub mod grammar;
+pub mod import;
 pub mod numeric;
 pub mod rank;
 pub mod recognise;
