@@ -1,15 +1,19 @@
 //! sayso turns commands into frames, and shows why a reading won.
 
 pub mod catalog;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod diagnostic;
 #[cfg(feature = "encoder")]
 pub mod encoder;
 pub mod engine;
+pub mod eval;
 pub mod formats;
 pub mod frame;
 pub mod grammar;
 pub mod import;
 pub mod numeric;
+pub mod project;
 pub mod rank;
 pub mod recognise;
 pub mod resolve;
@@ -19,6 +23,7 @@ mod testing;
 pub mod text;
 pub mod train;
 pub mod values;
+pub mod wire;
 
 /// The name of a domain, intent, slot, type or file. Short ones clone without allocating.
 pub type Name = smol_str::SmolStr;

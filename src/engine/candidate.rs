@@ -80,7 +80,12 @@ impl Candidate {
 
     /// Of its least similar name.
     pub fn similarity(&self) -> f32 {
-        self.resolution.slots.iter().filter(|slot| slot.outcome == Outcome::Listed).map(|slot| slot.similarity).fold(1.0, f32::min)
+        self.resolution
+            .slots
+            .iter()
+            .filter(|slot| slot.outcome == Outcome::Listed)
+            .map(|slot| slot.similarity)
+            .fold(1.0, f32::min)
     }
 
     pub fn agreements(&self) -> usize {

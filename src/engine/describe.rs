@@ -49,7 +49,8 @@ impl Evidence<'_> {
     pub fn before_resolving(&self, candidate: &mut Candidate, slots: &[Tagged], probability: f32) -> Wording {
         let (intent, margins) = (candidate.reading.intent, self.tagging.margins());
         let domain = self.odds.domains[self.lexicon.schema[intent].domain.index()].ln().max(FLOOR);
-        let (margin, tagging, usual) = (margins[intent.index()], probability.ln().max(FLOOR), self.tagging.usualness(intent.0, slots));
+        let (margin, tagging, usual) =
+            (margins[intent.index()], probability.ln().max(FLOOR), self.tagging.usualness(intent.0, slots));
         let (mut count, mut contradictions, mut in_slots) = (0.0, 0.0, 0u64);
         visit(slots, &mut |slot| {
             count += 1.0;
@@ -77,8 +78,12 @@ impl Evidence<'_> {
         ];
         candidate.features.reserve(32);
         let general = of_tagger.into_iter().filter(|_| allowed.contains(Sources::TAGGER)).chain(of_others);
-        candidate.features.extend(general.filter(|(_, value)| *value != 0.0).map(|(general, value)| (Feature::General(general), value)));
-        candidate.filters.extend(self.sifted.firings.iter().filter(|firing| firing.intent == intent.0).filter_map(|firing| firing.authored));
+        candidate.features.extend(
+            general.filter(|(_, value)| *value != 0.0).map(|(general, value)| (Feature::General(general), value)),
+        );
+        candidate.filters.extend(
+            self.sifted.firings.iter().filter(|firing| firing.intent == intent.0).filter_map(|firing| firing.authored),
+        );
 
         let (mut wording, mut unknown, mut words) = (Wording::default(), 0u64, 0);
         for at in (0..self.input.words.len().min(64)).filter(|&at| self.input.words[at].shape != Shape::Mark) {
@@ -89,7 +94,9 @@ impl Evidence<'_> {
             words += 1;
         }
         let share = |set: u64| (set & wording.free).count_ones() as f32 / wording.free.count_ones().max(1) as f32;
-        let is_rival = |(other, _): &(usize, &f32)| *other != intent.index() && self.odds.intents.get(*other).is_some_and(|odds| *odds > -1e6);
+        let is_rival = |(other, _): &(usize, &f32)| {
+            *other != intent.index() && self.odds.intents.get(*other).is_some_and(|odds| *odds > -1e6)
+        };
         candidate.outlook = Outlook {
             margin,
             rival_margin: margins.iter().enumerate().filter(is_rival).map(|(_, margin)| *margin).fold(-2.0, f32::max),
@@ -112,8 +119,11 @@ impl Evidence<'_> {
         let votes = words.iter().zip(self.tagging.votes(intent.0)).filter(|(word, _)| word.shape != Shape::Mark);
         candidate.votes = votes.map(|(word, vote)| (word.source, vote)).collect();
         for firing in self.sifted.firings.iter().filter(|firing| firing.intent == intent.0) {
-            let said = &sentence.original()[words[firing.words.start].source.join(words[firing.words.end - 1].source).range()];
-            let place = firing.authored.map(|filter| format!(" ({})", self.lexicon.schema[intent].filters[filter as usize].origin));
+            let said =
+                &sentence.original()[words[firing.words.start].source.join(words[firing.words.end - 1].source).range()];
+            let place = firing
+                .authored
+                .map(|filter| format!(" ({})", self.lexicon.schema[intent].filters[filter as usize].origin));
             candidate.notes.push(format!("a filter fired on \"{said}\"{}", place.unwrap_or_default()));
         }
     }
@@ -136,7 +146,9 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
     let (mut read, mut unread, mut names, mut unlisted_words) = (0.0, 0.0, 0, 0);
     for (filler, evidence) in leaves.into_iter().zip(&resolution.slots) {
         let range = words.touching(filler.source);
-        let mut add = |what: Lookup, value: f32| features.extend((value != 0.0).then_some((Feature::Lookup { slot: evidence.slot.0, what }, value)));
+        let mut add = |what: Lookup, value: f32| {
+            features.extend((value != 0.0).then_some((Feature::Lookup { slot: evidence.slot.0, what }, value)))
+        };
         let names_here = || mentions.iter().filter(|mention| lexicon.schema[TypeId(mention.kind)].kind.is_listed());
         match evidence.outcome {
             Outcome::Value => read += 1.0,
@@ -148,7 +160,10 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
             }
             Outcome::Listed => {
                 add(Lookup::Success, 1.0);
-                add(Lookup::Similarity, if evidence.similarity < 1.0 { 5.0 * (evidence.similarity - 1.0) - 0.3 } else { 0.0 });
+                add(
+                    Lookup::Similarity,
+                    if evidence.similarity < 1.0 { 5.0 * (evidence.similarity - 1.0) - 0.3 } else { 0.0 },
+                );
                 add(Lookup::Length, filler.source.len().min(32) as f32 / 8.0);
                 add(Lookup::Popularity, evidence.popularity.max(0.0).ln_1p() / 3.0);
                 add(Lookup::Agrees, (evidence.agreement == Agreement::Agrees).into());
@@ -157,7 +172,9 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
         }
         if matches!(evidence.outcome, Outcome::Listed | Outcome::NoMatch) {
             names += 1;
-            let holds = |mention: &Mention| mention.words() != range && mention.words().start <= range.start && range.end <= mention.words().end;
+            let holds = |mention: &Mention| {
+                mention.words() != range && mention.words().start <= range.start && range.end <= mention.words().end
+            };
             add(Lookup::Inside, names_here().any(holds).into());
         }
         unlisted_words += if matches!(evidence.outcome, Outcome::Listed | Outcome::Value) { 0 } else { range.len() };
@@ -173,6 +190,11 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
         (General::ValuesUnread, unread),
         (General::NoNames, (names == 0).into()),
     ];
-    features.extend(general.into_iter().filter(|(_, value)| *value != 0.0).map(|(general, value)| (Feature::General(general), value)));
+    features.extend(
+        general
+            .into_iter()
+            .filter(|(_, value)| *value != 0.0)
+            .map(|(general, value)| (Feature::General(general), value)),
+    );
     features.push((Feature::Intent(reading.intent.0), 1.0));
 }

@@ -7,23 +7,38 @@ use crate::resolve::{Lexicon, Outcome};
 use crate::text::{Sentence, Span, Words};
 
 /// Also counts the words that the nearest pattern leaves unexplained.
-pub fn refusal(machine: &Machine, lexicon: Lexicon, sentence: &Sentence, words: &Words, candidate: &mut Candidate, wording: Wording) -> Option<Refusal> {
+pub fn refusal(
+    machine: &Machine,
+    lexicon: Lexicon,
+    sentence: &Sentence,
+    words: &Words,
+    candidate: &mut Candidate,
+    wording: Wording,
+) -> Option<Refusal> {
     if let Some(fault) = candidate.resolution.fault {
         return Some(Refusal::Fault(fault));
     }
     let intent = &lexicon.schema[candidate.reading.intent];
     let fit = candidate.resolution.fit.filter(|_| !intent.is_well_taught());
     // A sentence that opens with a negation is negated, whichever slot takes the word.
-    let is_name = |slot: usize| candidate.resolution.slots.get(slot).is_some_and(|slot| slot.outcome == Outcome::Listed);
+    let is_name =
+        |slot: usize| candidate.resolution.slots.get(slot).is_some_and(|slot| slot.outcome == Outcome::Listed);
     let opening = if is_name(0) { 0 } else { 0b11 };
-    let unaccounted = (wording.free | opening) & fit.map_or(wording.foreign, |fit| !fit.explained & if intent.examples > 0 { wording.foreign } else { !0 });
+    let unaccounted = (wording.free | opening)
+        & fit.map_or(wording.foreign, |fit| !fit.explained & if intent.examples > 0 { wording.foreign } else { !0 });
     if let Some(negation) = negation(lexicon, sentence, words, unaccounted) {
         return Some(Refusal::Negated(negation));
     }
     let fit = fit?;
-    let skipped = machine.skippable(intent.domain.index(), sentence).into_iter().fold(0, |all, phrase| all | bits(words.touching(phrase)));
-    let is_filler = |at: usize| lexicon.locale.words().fillers.iter().any(|filler| filler == sentence.slice(words[at].span));
-    let meaningful = (0..words.len().min(64)).filter(|&at| (wording.free & !skipped) >> at & 1 == 1 && !is_filler(at)).fold(0u64, |all, at| all | 1 << at);
+    let skipped = machine
+        .skippable(intent.domain.index(), sentence)
+        .into_iter()
+        .fold(0, |all, phrase| all | bits(words.touching(phrase)));
+    let is_filler =
+        |at: usize| lexicon.locale.words().fillers.iter().any(|filler| filler == sentence.slice(words[at].span));
+    let meaningful = (0..words.len().min(64))
+        .filter(|&at| (wording.free & !skipped) >> at & 1 == 1 && !is_filler(at))
+        .fold(0u64, |all, at| all | 1 << at);
     let unexplained = meaningful & !fit.explained;
     candidate.unexplained = unexplained.count_ones().min(4) as u8;
     let strange = unexplained & wording.foreign;
@@ -36,9 +51,18 @@ pub fn refusal(machine: &Machine, lexicon: Lexicon, sentence: &Sentence, words: 
 
 /// The first negation that starts at one of these words.
 fn negation(lexicon: Lexicon, sentence: &Sentence, words: &Words, among: u64) -> Option<crate::text::Source> {
-    let starts = words.iter().enumerate().filter(|(at, word)| (*at >= 64 || among >> at & 1 == 1) && !word.span.is_empty());
+    let starts =
+        words.iter().enumerate().filter(|(at, word)| (*at >= 64 || among >> at & 1 == 1) && !word.span.is_empty());
     starts.map(|(_, word)| word.span.start as usize).find_map(|start| {
-        let is_here = |phrase: &&String| sentence.text()[start..].starts_with(phrase.as_str()) && sentence.is_boundary(start + phrase.len());
-        lexicon.locale.words().negations.iter().find(is_here).map(|phrase| sentence.source(Span::new(start, start + phrase.len())))
+        let is_here = |phrase: &&String| {
+            sentence.text()[start..].starts_with(phrase.as_str()) && sentence.is_boundary(start + phrase.len())
+        };
+        lexicon
+            .locale
+            .words()
+            .negations
+            .iter()
+            .find(is_here)
+            .map(|phrase| sentence.source(Span::new(start, start + phrase.len())))
     })
 }

@@ -10,7 +10,13 @@ const MOST_KEPT: usize = 8;
 /// Matches that break a context rule are kept only to show why they lost.
 const MOST_REFUSED: usize = 3;
 
-pub fn propose(machine: &Machine, lexicon: Lexicon, lattice: &mut Lattice, scratch: &mut single::Scratch, candidates: &mut Vec<Candidate>) {
+pub fn propose(
+    machine: &Machine,
+    lexicon: Lexicon,
+    lattice: &mut Lattice,
+    scratch: &mut single::Scratch,
+    candidates: &mut Vec<Candidate>,
+) {
     let (request, first) = (lexicon.request, candidates.len());
     if !request.recognisers.contains(Sources::SINGLE) {
         return;
@@ -25,20 +31,29 @@ pub fn propose(machine: &Machine, lexicon: Lexicon, lattice: &mut Lattice, scrat
             let is_wanted = match resolution.fault {
                 Some(Fault::Context(_) | Fault::Keywords(_)) => !loose && earlier.len() - kept < MOST_REFUSED,
                 Some(_) => false,
-                None => !earlier.iter().any(|other| other.refusal.is_none() && is_same_frame(lexicon.schema, &other.reading, &reading)),
+                None => !earlier
+                    .iter()
+                    .any(|other| other.refusal.is_none() && is_same_frame(lexicon.schema, &other.reading, &reading)),
             };
             if !is_wanted {
                 continue;
             }
-            let mut candidate = Candidate { pattern: Some((found.pattern, found.precedence)), ..Candidate::new(reading, resolution, Sources::SINGLE) };
+            let mut candidate = Candidate {
+                pattern: Some((found.pattern, found.precedence)),
+                ..Candidate::new(reading, resolution, Sources::SINGLE)
+            };
             if request.explain {
                 let skipped = scratch.skipped(found, lattice).into_iter();
-                candidate.notes.extend(skipped.map(|words| format!("skipped \"{}\"", &lattice.sentence.original()[words.range()])));
+                candidate.notes.extend(
+                    skipped.map(|words| format!("skipped \"{}\"", &lattice.sentence.original()[words.range()])),
+                );
             }
             kept += usize::from(candidate.refusal.is_none());
             let is_final = request.exact && candidate.tier() <= Tier::Settled;
             candidates.push(candidate);
-            if is_final || kept >= MOST_KEPT && candidates[first..].iter().any(|candidate| candidate.tier() < Tier::Open) {
+            if is_final
+                || kept >= MOST_KEPT && candidates[first..].iter().any(|candidate| candidate.tier() < Tier::Open)
+            {
                 break;
             }
         }

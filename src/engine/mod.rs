@@ -14,8 +14,8 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::candidate::Candidate;
-pub(crate) use self::model::{Ranker, Recognisers, lesson_key};
 pub use self::model::Model;
+pub(crate) use self::model::{Ranker, Recognisers, lesson_key};
 use crate::catalog::Catalog;
 use crate::frame::Parse;
 use crate::recognise::input::Mention;
@@ -97,6 +97,32 @@ impl Engine {
         Self { model: Some(model), ..self.clone() }
     }
 
+    /// Takes over the model of an earlier version of the project, unless an edit has changed what its ids mean.
+    pub fn with_model_of(&self, earlier: &Self) -> Option<Self> {
+        let (new, old) = (self.schema(), earlier.schema());
+        let intents = |schema: &'_ Schema| {
+            schema
+                .intents
+                .iter()
+                .map(|intent| (intent.name.clone(), intent.domain, intent.filters.len()))
+                .collect::<Vec<_>>()
+        };
+        let types = |schema: &'_ Schema| schema.types.iter().map(|kind| kind.name.clone()).collect::<Vec<_>>();
+        let fits = new.slots == old.slots
+            && new.domains.len() == old.domains.len()
+            && intents(new) == intents(old)
+            && types(new) == types(old);
+        fits.then(|| Self {
+            compiled: self.compiled.clone(),
+            locale: self.locale.clone(),
+            ..earlier.with_catalogs_of(self)
+        })
+    }
+
+    pub(crate) fn with_catalogs_of(&self, other: &Self) -> Self {
+        Self { catalogs: other.catalogs.clone(), ..self.clone() }
+    }
+
     pub fn compiled(&self) -> &Arc<Compiled> {
         &self.compiled
     }
@@ -141,7 +167,8 @@ impl Engine {
         let decision = if request.exact {
             ranking::decide_exactly(&mut scratch.candidates)
         } else {
-            let ranker = model.map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
+            let ranker = model
+                .map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
             ranker.rank(self.schema(), &mut scratch.candidates);
             ranker.decide(&scratch.candidates, request.always_answer)
         };
@@ -149,7 +176,14 @@ impl Engine {
     }
 
     /// Adds one transcript's candidates to the scratch, with their features.
-    pub(crate) fn propose(&self, lexicon: Lexicon, recognisers: Option<&Recognisers>, text: &str, (transcript, heard): (usize, f32), scratch: &mut Scratch) {
+    pub(crate) fn propose(
+        &self,
+        lexicon: Lexicon,
+        recognisers: Option<&Recognisers>,
+        text: &str,
+        (transcript, heard): (usize, f32),
+        scratch: &mut Scratch,
+    ) {
         if scratch.texts.len() <= transcript {
             scratch.texts.resize_with(transcript + 1, Text::default);
         }
@@ -175,6 +209,9 @@ fn transcripts<'a>(text: &'a str, alternatives: &'a [(String, f32)]) -> impl Ite
     let own = alternatives.iter().find(|(other, _)| other == text).map(|(_, score)| log(*score));
     // A sentence with no score of its own is the recogniser's first choice.
     let top = if own.is_none() && are_probabilities { best + 0.1 } else { best };
-    let others = alternatives.iter().filter(move |(other, _)| other != text).map(move |(other, score)| (other.as_str(), (log(*score) - top).max(-20.0)));
+    let others = alternatives
+        .iter()
+        .filter(move |(other, _)| other != text)
+        .map(move |(other, score)| (other.as_str(), (log(*score) - top).max(-20.0)));
     std::iter::once((text, own.map_or(0.0, |own| (own - top).max(-20.0)))).chain(others)
 }

@@ -53,7 +53,8 @@ pub fn lesson_key(words: &[Word], intent: u32, slots: &[Tagged]) -> u64 {
     let counts = |word: &&Word| word.shape != Shape::Mark;
     let mut key = words.iter().filter(counts).fold(intent.into(), |key, word| mix(key, word.hash));
     visit(slots, &mut |slot| {
-        let [start, end] = [slot.words.start, slot.words.end].map(|at| words[..at].iter().filter(counts).count() as u64);
+        let [start, end] =
+            [slot.words.start, slot.words.end].map(|at| words[..at].iter().filter(counts).count() as u64);
         key = mix(mix(key, slot.tag.slot.into()), start << 32 | end);
     });
     key

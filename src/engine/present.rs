@@ -12,11 +12,16 @@ use crate::text::{Sentence, Source};
 pub fn parse(lexicon: Lexicon, text: &str, decision: &Decision, scratch: &Scratch) -> Parse {
     let sentence = |candidate: &Candidate| &scratch.texts[candidate.transcript].lattice.sentence;
     let winner = scratch.candidates.first().filter(|_| decision.answers);
-    let mut parse = Parse { text: winner.map_or(text, |winner| sentence(winner).original()).to_owned(), confidence: decision.confidence, ..Parse::default() };
+    let mut parse = Parse {
+        text: winner.map_or(text, |winner| sentence(winner).original()).to_owned(),
+        confidence: decision.confidence,
+        ..Parse::default()
+    };
     if let Some(winner) = winner {
         let intent = &lexicon.schema[winner.reading.intent];
         (parse.domain, parse.intent) = (Some(lexicon.schema[intent.domain].name.clone()), Some(intent.name.clone()));
-        (parse.sources, parse.slots, parse.block) = (winner.sources, slots(lexicon, winner, sentence(winner)), block(lexicon.schema, winner));
+        (parse.sources, parse.slots, parse.block) =
+            (winner.sources, slots(lexicon, winner, sentence(winner)), block(lexicon.schema, winner));
     }
     if lexicon.request.explain {
         // The others share what the first leaves, but none is likelier than its score says.
@@ -41,7 +46,9 @@ fn block(schema: &Schema, candidate: &Candidate) -> Option<usize> {
 fn slots(lexicon: Lexicon, candidate: &Candidate, sentence: &Sentence) -> Vec<Slot> {
     let mut slots = lexicon.slots(&candidate.reading, sentence);
     let filters = candidate.filters.iter().filter(|_| candidate.pattern.is_none());
-    for (name, value) in filters.flat_map(|&filter| &lexicon.schema[candidate.reading.intent].filters[filter as usize].slots) {
+    for (name, value) in
+        filters.flat_map(|&filter| &lexicon.schema[candidate.reading.intent].filters[filter as usize].slots)
+    {
         Slot::add_unsaid(&mut slots, name, || Some(value.clone()));
     }
     slots
@@ -53,7 +60,8 @@ fn hypothesis(lexicon: Lexicon, candidate: &Candidate, sentence: &Sentence, rank
     let mut notes = candidate.notes.clone();
     note_corrections(&slots, &mut notes);
     notes.extend(candidate.is_taught.then(|| "an example has this sentence with this reading".to_owned()));
-    let unranked = || Why::sum("score", vec![Why::leaf(General::Pattern.label(), f32::from(candidate.refusal.is_none()))]);
+    let unranked =
+        || Why::sum("score", vec![Why::leaf(General::Pattern.label(), f32::from(candidate.refusal.is_none()))]);
     let why = ranker.map_or_else(unranked, |ranker| why(schema, candidate, sentence, ranker));
     Hypothesis {
         domain: schema[intent.domain].name.clone(),
@@ -89,9 +97,14 @@ fn why(schema: &Schema, candidate: &Candidate, sentence: &Sentence, ranker: &Ran
         match feature {
             Feature::Lookup { slot, .. } => names.entry(slot).or_default().push(part),
             Feature::General(General::Margin) if !candidate.votes.is_empty() => {
-                let vote = |&(word, vote): &(Source, f32)| Why::leaf(format!("\"{}\"", &sentence.original()[word.range()]), part.amount / value * vote);
+                let vote = |&(word, vote): &(Source, f32)| {
+                    Why::leaf(format!("\"{}\"", &sentence.original()[word.range()]), part.amount / value * vote)
+                };
                 let mut votes: Vec<Why> = candidate.votes.iter().map(vote).collect();
-                votes.push(Why::leaf("before any word", part.amount - votes.iter().map(|vote| vote.amount).sum::<f32>()));
+                votes.push(Why::leaf(
+                    "before any word",
+                    part.amount - votes.iter().map(|vote| vote.amount).sum::<f32>(),
+                ));
                 parts.push(Why::sum(part.label, votes));
             }
             _ => parts.push(part),
@@ -106,14 +119,18 @@ fn why(schema: &Schema, candidate: &Candidate, sentence: &Sentence, ranker: &Ran
 fn refusal_in_words(schema: &Schema, refusal: Refusal, sentence: &Sentence) -> String {
     let words = |source: Source| &sentence.original()[source.range()];
     match refusal {
-        Refusal::Negated(negation) => format!("\"{}\" negates it, and no pattern or example of this intent has that", words(negation)),
+        Refusal::Negated(negation) => {
+            format!("\"{}\" negates it, and no pattern or example of this intent has that", words(negation))
+        }
         Refusal::Unexplained(word) => format!("no pattern of this intent explains \"{}\"", words(word)),
         Refusal::Vague => "the words do not say clearly enough what is meant".into(),
         Refusal::Fault(Fault::Disabled) => "the request does not enable this intent".into(),
         Refusal::Fault(Fault::Slots) => "no pattern of this intent has this set of slots".into(),
         Refusal::Fault(Fault::Value(slot)) => format!("the words are no value of `{}`", schema[slot]),
         Refusal::Fault(Fault::Unlisted(slot)) => format!("the name in `{}` is not listed", schema[slot]),
-        Refusal::Fault(Fault::Keywords(block)) => format!("it needs one of the words {}", schema[block].keywords.join(", ")),
+        Refusal::Fault(Fault::Keywords(block)) => {
+            format!("it needs one of the words {}", schema[block].keywords.join(", "))
+        }
         Refusal::Fault(Fault::Context(block)) => format!("it applies only where {}", context_rules(&schema[block])),
     }
 }
@@ -124,5 +141,8 @@ fn context_rules(block: &Block) -> String {
         _ => format!("`{key}` {verb} {}", values.iter().map(Value::to_string).collect::<Vec<_>>().join(" or ")),
     };
     let required = block.requires.iter().map(|(key, values)| rule("is", key, values));
-    required.chain(block.excludes.iter().map(|(key, values)| rule("is not", key, values))).collect::<Vec<_>>().join(" and ")
+    required
+        .chain(block.excludes.iter().map(|(key, values)| rule("is not", key, values)))
+        .collect::<Vec<_>>()
+        .join(" and ")
 }

@@ -57,7 +57,10 @@ impl Ranker {
             let (first, candidate) = (&candidates[leader], &candidates[index]);
             lowest = lowest.min(first.calibrated);
             if candidate.tier() != first.tier() {
-                (limit, reason) = ((candidates[order[0]].calibrated - CLEAR_GAP).min(lowest - CLOSE_GAP), reason_behind(candidate.tier(), first.tier()));
+                (limit, reason) = (
+                    (candidates[order[0]].calibrated - CLEAR_GAP).min(lowest - CLOSE_GAP),
+                    reason_behind(candidate.tier(), first.tier()),
+                );
                 leader = index;
             } else if let Some((gap, reason)) = self.gap_between(schema, first, candidate) {
                 let limit = first.calibrated - gap;
@@ -75,8 +78,12 @@ impl Ranker {
         let is_taught = |candidate: &Candidate| schema[candidate.reading.intent].is_well_taught();
         let is_open = first.tier() == Tier::Open && first.resolution.slots.len() != later.resolution.slots.len();
         Some(match () {
-            _ if first.transcript != later.transcript || is_open || is_taught(first) && is_taught(later) => return None,
-            _ if first.similarity() != later.similarity() => (CLOSE_GAP + 20.0 * (first.similarity() - later.similarity()), "a name needs more correction"),
+            _ if first.transcript != later.transcript || is_open || is_taught(first) && is_taught(later) => {
+                return None;
+            }
+            _ if first.similarity() != later.similarity() => {
+                (CLOSE_GAP + 20.0 * (first.similarity() - later.similarity()), "a name needs more correction")
+            }
             _ if first.agreements() != later.agreements() => (CLEAR_GAP, "names that go together come first"),
             _ => (if winner.is_close_to(&loser) { CLOSE_GAP } else { CLEAR_GAP }, loser.reason_after(&winner)),
         })
@@ -86,7 +93,8 @@ impl Ranker {
     pub(crate) fn outlook(candidates: &[Candidate]) -> Outlook {
         let first = &candidates[0];
         let rivals = candidates.iter().filter(|rival| rival.refusal.is_some() == first.refusal.is_some());
-        let total = log_sum_exp(rivals.clone().map(|rival| rival.calibrated).chain([0.0f32.min(first.calibrated - 1.0)]));
+        let total =
+            log_sum_exp(rivals.clone().map(|rival| rival.calibrated).chain([0.0f32.min(first.calibrated - 1.0)]));
         let share = |candidate: &Candidate| (candidate.calibrated - total).exp();
         Outlook {
             calibrated: first.calibrated,
@@ -108,7 +116,12 @@ impl Ranker {
         let answers = is_sure || first.refusal.is_none() && in_scope * outlook.intent_share > 1.0 - in_scope;
         // A rule's refusal is evidence that the statistics do not have.
         let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };
-        Decision { answers, confidence: if answers { right } else { refusing }, first: if answers || first.refusal.is_none() { right } else { right / 2.0 }, ranker: Some(self) }
+        Decision {
+            answers,
+            confidence: if answers { right } else { refusing },
+            first: if answers || first.refusal.is_none() { right } else { right / 2.0 },
+            ranker: Some(self),
+        }
     }
 }
 
@@ -116,7 +129,17 @@ impl Ranker {
 fn by_rule(a: &Candidate, b: &Candidate) -> Ordering {
     let key = |candidate: &Candidate| {
         let precedence = candidate.pattern.map(|(_, precedence)| precedence);
-        (precedence.is_none(), precedence.map(|precedence| (candidate.transcript, Reverse(candidate.similarity().to_bits()), Reverse(candidate.agreements()), precedence)))
+        (
+            precedence.is_none(),
+            precedence.map(|precedence| {
+                (
+                    candidate.transcript,
+                    Reverse(candidate.similarity().to_bits()),
+                    Reverse(candidate.agreements()),
+                    precedence,
+                )
+            }),
+        )
     };
     key(a).cmp(&key(b))
 }

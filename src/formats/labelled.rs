@@ -50,18 +50,27 @@ struct Frame {
 pub fn read(file: &str, text: &str) -> (Vec<LabelledSentence>, Vec<Diagnostic>) {
     read_lines(file, text, |row: Row, _| {
         let slots = labels(row.slots.unwrap_or_default(), &row.text)?;
-        Ok(LabelledSentence { frame: row.intent.map(|intent| LabelledFrame { intent, slots }), text: row.text, domain: row.domain })
+        Ok(LabelledSentence {
+            frame: row.intent.map(|intent| LabelledFrame { intent, slots }),
+            text: row.text,
+            domain: row.domain,
+        })
     })
 }
 
 /// Reads each line that is not blank as JSON, and then through `convert`.
-pub fn read_lines<'a, R: Deserialize<'a>, T>(file: &str, text: &'a str, convert: impl Fn(R, Origin) -> Result<T, String>) -> (Vec<T>, Vec<Diagnostic>) {
+pub fn read_lines<'a, R: Deserialize<'a>, T>(
+    file: &str,
+    text: &'a str,
+    convert: impl Fn(R, Origin) -> Result<T, String>,
+) -> (Vec<T>, Vec<Diagnostic>) {
     let (mut rows, mut diagnostics, file) = (Vec::new(), Vec::new(), Name::from(file));
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         let origin = Origin::line(file.clone(), index + 1);
         let row = serde_json::from_str(line).map_err(|error| {
             let column = line[..line.floor_char_boundary(error.column())].chars().count().max(1) as u32;
-            Diagnostic::error(Origin { column, ..origin.clone() }, json_cause(&error)).with_help("each line is one JSON object")
+            Diagnostic::error(Origin { column, ..origin.clone() }, json_cause(&error))
+                .with_help("each line is one JSON object")
         });
         match row.and_then(|row| convert(row, origin.clone()).map_err(|cause| Diagnostic::error(origin, cause))) {
             Ok(row) => rows.push(row),
@@ -91,9 +100,13 @@ fn labels_within(slots: Vec<Slot>, text: &str, bounds: std::ops::Range<usize>) -
     for Slot { name, value, start, end, role, group, frame } in slots {
         let Some((start, end)) = start.zip(end) else { continue };
         if start >= end || start < bounds.start || end > bounds.end {
-            return Err(format!("the slot `{name}` is at {start}..{end}, but must be within {bounds:?}, counted in code points"));
+            return Err(format!(
+                "the slot `{name}` is at {start}..{end}, but must be within {bounds:?}, counted in code points"
+            ));
         }
-        let frame = frame.map(|Frame { intent, slots }| labels_within(slots, text, start..end).map(|slots| LabelledFrame { intent, slots }));
+        let frame = frame.map(|Frame { intent, slots }| {
+            labels_within(slots, text, start..end).map(|slots| LabelledFrame { intent, slots })
+        });
         let is_its_words = value.as_text().is_some_and(|value| value.chars().eq(text.chars().take(end).skip(start)));
         let value = Some(value).filter(|value| *value != Value::Null && !is_its_words);
         let [role, group] = [role, group].map(|tag| tag.map(|tag| tag.to_string().into()));
@@ -108,18 +121,29 @@ pub fn write(labelled: &LabelledSentence) -> String {
     fn slots(labels: &[Label], text: &str) -> Vec<Slot> {
         let slot = |label: &Label| Slot {
             name: label.name.clone(),
-            value: label.value.clone().unwrap_or_else(|| Value::Text(text.chars().take(label.end).skip(label.start).collect())),
+            value: label
+                .value
+                .clone()
+                .unwrap_or_else(|| Value::Text(text.chars().take(label.end).skip(label.start).collect())),
             start: Some(label.start),
             end: Some(label.end),
             role: label.role.clone().map(Value::Text),
             group: label.group.clone().map(Value::Text),
-            frame: label.frame.as_ref().map(|frame| Frame { intent: frame.intent.clone(), slots: slots(&frame.slots, text) }),
+            frame: label
+                .frame
+                .as_ref()
+                .map(|frame| Frame { intent: frame.intent.clone(), slots: slots(&frame.slots, text) }),
         };
         labels.iter().map(slot).collect()
     }
     let LabelledSentence { text, domain, frame } = labelled;
     let slots = Some(frame.as_ref().map(|frame| slots(&frame.slots, text)).unwrap_or_default());
-    let row = Row { text: text.clone(), domain: domain.clone(), intent: frame.as_ref().map(|frame| frame.intent.clone()), slots };
+    let row = Row {
+        text: text.clone(),
+        domain: domain.clone(),
+        intent: frame.as_ref().map(|frame| frame.intent.clone()),
+        slots,
+    };
     serde_json::to_string(&row).expect("rows have only text keys")
 }
 

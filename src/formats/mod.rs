@@ -4,5 +4,5 @@ pub mod edit;
 pub mod hassil;
 pub mod labelled;
 pub mod ron;
-pub(crate) mod tree;
 pub(crate) mod tokens;
+pub(crate) mod tree;

@@ -96,7 +96,9 @@ impl Node {
                 _ => serde_json::from_str(text).map_or_else(|_| Value::from(&**text), Value::Number),
             },
             Content::List(items) => Value::List(items.iter().map(Self::value).collect()),
-            Content::Map(entries) => Value::Map(entries.iter().map(|(key, value)| (key.text().into(), value.value())).collect()),
+            Content::Map(entries) => {
+                Value::Map(entries.iter().map(|(key, value)| (key.text().into(), value.value())).collect())
+            }
         }
     }
 

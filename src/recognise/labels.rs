@@ -13,7 +13,11 @@ pub fn tagged(reading: &Reading, words: &Words) -> Vec<Tagged> {
         if !range.is_empty() && slots.last().is_none_or(|last| last.words.end <= range.start) {
             let frame = filler.frame().map(|frame| frame.intent.0);
             let tag = Tag { slot: filler.slot.0, frame, role: filler.role.clone(), group: filler.group.clone() };
-            slots.push(Tagged { tag, words: range, slots: filler.frame().map(|frame| tagged(frame, words)).unwrap_or_default() });
+            slots.push(Tagged {
+                tag,
+                words: range,
+                slots: filler.frame().map(|frame| tagged(frame, words)).unwrap_or_default(),
+            });
         }
     }
     slots
@@ -33,6 +37,8 @@ pub fn reading(intent: u32, slots: &[Tagged], words: &Words) -> Reading {
 /// Spots the names and values among a sentence's words.
 pub fn mention(lexicon: Lexicon, lattice: &mut Lattice, words: &Words, mentions: &mut Vec<Mention>) {
     mentions.clear();
-    lexicon.spot(lattice, words, |kind, words| mentions.push(Mention { start: words.start as u32, end: words.end as u32, kind: kind.0, maximal: false }));
+    lexicon.spot(lattice, words, |kind, words| {
+        mentions.push(Mention { start: words.start as u32, end: words.end as u32, kind: kind.0, maximal: false })
+    });
     Mention::arrange(mentions);
 }

@@ -99,7 +99,8 @@ impl Reading {
         let lacks = |reading: &Self, filler: &Filler| !reading.fillers.iter().any(|other| other.same_label(filler));
         let missed = right.fillers.iter().filter(|filler| lacks(self, filler)).count();
         let spurious = self.fillers.iter().filter(|filler| lacks(right, filler)).count();
-        (missed.max(spurious) + usize::from(self.intent != right.intent)).max(1) as f32 / (right.fillers.len() + 1) as f32
+        (missed.max(spurious) + usize::from(self.intent != right.intent)).max(1) as f32
+            / (right.fillers.len() + 1) as f32
     }
 }
 

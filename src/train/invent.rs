@@ -15,7 +15,8 @@ pub fn word(letters: &[char], rng: &mut Rng) -> String {
 
 /// A sentence that is out of scope: small words, unknown words, and a few stray ones from other sentences.
 pub fn nonsense(others: &[&Exercise], locale: &Locale, rng: &mut Rng) -> String {
-    let letters: Vec<char> = others.iter().flat_map(|other| other.sentence.text().chars()).filter(|letter| letter.is_alphabetic()).collect();
+    let letters: Vec<char> =
+        others.iter().flat_map(|other| other.sentence.text().chars()).filter(|letter| letter.is_alphabetic()).collect();
     let (known, small) = (rng.f32() * 0.5, rng.f32() * 0.5);
     let words = (0..rng.usize(1..10)).map(|_| {
         let other = rng.choice(others).and_then(|other| Some(other.sentence.slice(rng.choice(&other.words[..])?.span)));

@@ -46,42 +46,62 @@ pub struct Corpus {
 }
 
 /// The same inputs give the same model, at any number of threads. `None` if it was cancelled.
-pub fn train(engine: &Engine, corpus: &Corpus, options: Options, cancelled: &(dyn Fn() -> bool + Sync)) -> Option<Model> {
+pub fn train(
+    engine: &Engine,
+    corpus: &Corpus,
+    options: Options,
+    cancelled: &(dyn Fn() -> bool + Sync),
+) -> Option<Model> {
     let mut exercises = exercise::from_examples(engine, &corpus.examples, true);
     exercises.extend(exercise::from_grammar(engine));
     let dev = exercise::from_examples(engine, &corpus.dev, false);
-    let folds = (ENOUGH_HELD_OUT.saturating_sub(dev.len() / 2) * FOLDS).div_ceil(exercises.len().max(1)).clamp(1, FOLDS);
+    let folds =
+        (ENOUGH_HELD_OUT.saturating_sub(dev.len() / 2) * FOLDS).div_ceil(exercises.len().max(1)).clamp(1, FOLDS);
     let share = FOLDS.max(exercises.len() / ENOUGH_HELD_OUT);
     let learn = |exercises: Vec<&Exercise>| recognisers(engine, &exercises, options, cancelled);
     let cross_fit = |fold: usize| {
-        let (held_out, seen): (Vec<&Exercise>, Vec<_>) = exercises.iter().partition(|exercise| exercise.lot % share == fold);
+        let (held_out, seen): (Vec<&Exercise>, Vec<_>) =
+            exercises.iter().partition(|exercise| exercise.lot % share == fold);
         let step = seen.len().div_ceil(MOST_LESSONS_A_FOLD).max(1);
         Some(contests::hold(engine, &learn(seen.into_iter().step_by(step).collect())?, &held_out))
     };
-    let (whole, held) = rayon::join(|| learn(exercises.iter().collect()), || (0..folds).into_par_iter().map(cross_fit).collect::<Option<Vec<_>>>());
+    let (whole, held) = rayon::join(
+        || learn(exercises.iter().collect()),
+        || (0..folds).into_par_iter().map(cross_fit).collect::<Option<Vec<_>>>(),
+    );
     let mut recognisers = whole?;
     let mut held: Vec<Held> = held?.into_iter().flatten().collect();
     held.extend(contests::hold(engine, &recognisers, &dev.iter().collect::<Vec<_>>()));
     if !engine.schema().patterns.is_empty() {
         let examples = exercises.iter().map(Exercise::lesson).filter(|lesson| !lesson.sampled);
-        recognisers.taught = examples.filter_map(|lesson| Some(lesson_key(lesson.input.words, lesson.intent?, lesson.slots))).collect();
+        recognisers.taught =
+            examples.filter_map(|lesson| Some(lesson_key(lesson.input.words, lesson.intent?, lesson.slots))).collect();
     }
     let ranker = contests::ranker(engine.schema(), held, options.ranking, knob("oos", 0.15));
     (!cancelled()).then_some(Model { recognisers, ranker })
 }
 
-fn recognisers(engine: &Engine, exercises: &[&Exercise], options: Options, cancelled: &(dyn Fn() -> bool + Sync)) -> Option<Recognisers> {
+fn recognisers(
+    engine: &Engine,
+    exercises: &[&Exercise],
+    options: Options,
+    cancelled: &(dyn Fn() -> bool + Sync),
+) -> Option<Recognisers> {
     let schema = engine.schema();
     let lessons: Vec<Lesson> = exercises.iter().map(|exercise| exercise.lesson()).collect();
     let types = |intent: u32, slot: u32| {
         let types = schema[IntentId(intent)].slot(SlotId(slot)).into_iter().flat_map(|slot| &slot.types);
-        let mut kinds: SmallVec<[u32; 2]> = types.flat_map(|kind| schema.readers(kind)).map(|&kind| Lexicon::spotted_kind(schema, kind).0).collect();
+        let mut kinds: SmallVec<[u32; 2]> =
+            types.flat_map(|kind| schema.readers(kind)).map(|&kind| Lexicon::spotted_kind(schema, kind).0).collect();
         kinds.dedup();
         kinds
     };
     let small_words: Vec<u64> = engine.locale().words().fillers.iter().map(|word| hash_word(word)).collect();
-    let syllabus = Syllabus { intents: schema.intents.len() as u32, types: &types, small_words: &small_words, cancelled };
-    let feng = || (Series::derive(&lessons, authored_filters(schema)), Bayes::train(&lessons, syllabus.intents, options.bayes));
+    let syllabus =
+        Syllabus { intents: schema.intents.len() as u32, types: &types, small_words: &small_words, cancelled };
+    let feng = || {
+        (Series::derive(&lessons, authored_filters(schema)), Bayes::train(&lessons, syllabus.intents, options.bayes))
+    };
     let (tagger, (series, bayes)) = rayon::join(|| Tagger::train(&lessons, &syllabus), feng);
     let knows_outside = lessons.iter().any(|lesson| lesson.intent.is_none());
     Some(Recognisers { tagger: tagger?, series, bayes, knows_outside, taught: Default::default() })
@@ -91,8 +111,14 @@ fn authored_filters(schema: &Schema) -> Vec<PhraseFilter> {
     let mut filters = Vec::new();
     for intent in schema.top_level() {
         for (index, filter) in (0..).zip(&schema[intent].filters) {
-            let words = |phrase: &String| Words::new(&Sentence::new(phrase, &schema.language)).iter().map(|word| word.hash).collect();
-            filters.extend(filter.phrases.iter().map(|phrase| PhraseFilter { words: words(phrase), intent: intent.0, authored: Some(index) }));
+            let words = |phrase: &String| {
+                Words::new(&Sentence::new(phrase, &schema.language)).iter().map(|word| word.hash).collect()
+            };
+            filters.extend(filter.phrases.iter().map(|phrase| PhraseFilter {
+                words: words(phrase),
+                intent: intent.0,
+                authored: Some(index),
+            }));
         }
     }
     filters

@@ -9,7 +9,8 @@ use crate::engine::Engine;
 pub fn roughen(pieces: &mut [Piece], engine: &Engine, rng: &mut Rng) {
     let fillers = &engine.locale().words().fillers;
     let skippable: Vec<&String> = engine.schema().domains.iter().flat_map(|domain| &domain.skip).collect();
-    let mut texts: Vec<&mut String> = pieces.iter_mut().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None }).collect();
+    let mut texts: Vec<&mut String> =
+        pieces.iter_mut().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None }).collect();
     let count = texts.len();
     for _ in 0..rng.usize(1..=2).min(count) {
         let text = &mut *texts[rng.usize(..count)];
@@ -24,7 +25,9 @@ pub fn roughen(pieces: &mut [Piece], engine: &Engine, rng: &mut Rng) {
             4 if at > 0 && !words[at].is_empty() && !words[at - 1].is_empty() => words.swap(at - 1, at),
             5 => words[at] = format!("{} {} ", words[at], rng.choice(&skippable).map_or("", |phrase| phrase.as_str())),
             _ => {
-                let added = (0..rng.usize(1..=2)).filter_map(|_| rng.choice(fillers)).fold(String::from(" "), |added, word| added + word + " ");
+                let added = (0..rng.usize(1..=2))
+                    .filter_map(|_| rng.choice(fillers))
+                    .fold(String::from(" "), |added, word| added + word + " ");
                 words.insert(at + rng.usize(..2), added);
             }
         }

@@ -43,12 +43,22 @@ pub(super) enum Piece {
 impl<'a> Sampler<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         let schema = engine.schema();
-        let patterns = schema.intents.iter().map(|intent| intent.blocks.iter().flat_map(|&block| schema[block].patterns.clone()).collect());
+        let patterns = schema
+            .intents
+            .iter()
+            .map(|intent| intent.blocks.iter().flat_map(|&block| schema[block].patterns.clone()).collect());
         let mut members = vec![Vec::new(); schema.types.len()];
         for list in &schema.lists {
             (0..).zip(&list.entries).for_each(|(entity, entry)| members[entry.kind.index()].push(EntityId(entity)));
         }
-        let letters = schema.outline().words().iter().take(200).flat_map(|word| word.text.chars()).filter(|letter| letter.is_alphabetic()).collect();
+        let letters = schema
+            .outline()
+            .words()
+            .iter()
+            .take(200)
+            .flat_map(|word| word.text.chars())
+            .filter(|letter| letter.is_alphabetic())
+            .collect();
         Self { engine, request: Request::default(), patterns: patterns.collect(), members, letters }
     }
 
@@ -79,15 +89,18 @@ impl<'a> Sampler<'a> {
     fn draft_pattern(&self, pattern: PatternId, depth: usize, rng: &mut Rng) -> Option<Draft> {
         let schema = self.engine.schema();
         let block = &schema[schema[pattern].block];
-        let mut draft = Draft { intent: block.intent, pieces: vec![Piece::Text(String::new())], context: Context::new() };
+        let mut draft =
+            Draft { intent: block.intent, pieces: vec![Piece::Text(String::new())], context: Context::new() };
         self.expand(&schema[pattern].root, &mut draft.pieces, depth, rng)?;
         push_text(&mut draft.pieces, "");
         for (key, allowed) in &block.requires {
             draft.context.insert(key.clone(), allowed.first().cloned().unwrap_or_else(|| "here".into()));
         }
         self.fill(&mut draft, block, rng)?;
-        let mut texts = draft.pieces.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
-        let has_keyword = block.keywords.is_empty() || texts.any(|text| block.keywords.iter().any(|keyword| text.contains(keyword)));
+        let mut texts =
+            draft.pieces.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None });
+        let has_keyword =
+            block.keywords.is_empty() || texts.any(|text| block.keywords.iter().any(|keyword| text.contains(keyword)));
         has_keyword.then_some(draft)
     }
 
@@ -105,7 +118,8 @@ impl<'a> Sampler<'a> {
             Node::Sequence(items) => items.iter().try_for_each(|item| self.expand(item, pieces, depth, rng))?,
             Node::Choice(items) => {
                 // An optional part is left out half of the time, however many branches it has.
-                let item = items.last().filter(|last| last.is_empty() && rng.u8(..3) == 0).or_else(|| rng.choice(items));
+                let item =
+                    items.last().filter(|last| last.is_empty() && rng.u8(..3) == 0).or_else(|| rng.choice(items));
                 self.expand(item?, pieces, depth, rng)?;
             }
             Node::AnyOrder(items) => {
@@ -116,9 +130,11 @@ impl<'a> Sampler<'a> {
             Node::Repeat(item) => spaced(vec![item; [1, 1, 2, 3][rng.usize(..4)]], pieces, rng)?,
             Node::Rule(rule) => self.expand(&schema[*rule].body, pieces, depth, rng)?,
             Node::Slot(used) => pieces.push(match schema[used.kind].kind {
-                TypeKind::Frame(intent) if depth < DEEPEST_FRAME => {
-                    Piece::Frame(*used, intent, self.draft_pattern(*rng.choice(&self.patterns[intent.index()])?, depth + 1, rng)?.pieces)
-                }
+                TypeKind::Frame(intent) if depth < DEEPEST_FRAME => Piece::Frame(
+                    *used,
+                    intent,
+                    self.draft_pattern(*rng.choice(&self.patterns[intent.index()])?, depth + 1, rng)?.pieces,
+                ),
                 _ => Piece::Slot(*used, String::new()),
             }),
         }
@@ -128,9 +144,25 @@ impl<'a> Sampler<'a> {
     /// Gives each slot words. An entity also fills the slots that narrow it, so that the names go together.
     fn fill(&self, draft: &mut Draft, block: &Block, rng: &mut Rng) -> Option<()> {
         let (schema, lexicon) = (self.engine.schema(), self.lexicon());
-        let mut slots: Vec<(SlotUse, &mut String)> =
-            draft.pieces.iter_mut().filter_map(|piece| if let Piece::Slot(used, words) = piece { Some((*used, words)) } else { None }).collect();
-        let columns = |kind: TypeId| schema.readers(&kind).iter().map(|&kind| if let TypeKind::Catalog(catalog) = schema[kind].kind { schema[catalog].columns.len() } else { 0 }).max();
+        let mut slots: Vec<(SlotUse, &mut String)> = draft
+            .pieces
+            .iter_mut()
+            .filter_map(|piece| if let Piece::Slot(used, words) = piece { Some((*used, words)) } else { None })
+            .collect();
+        let columns =
+            |kind: TypeId| {
+                schema
+                    .readers(&kind)
+                    .iter()
+                    .map(|&kind| {
+                        if let TypeKind::Catalog(catalog) = schema[kind].kind {
+                            schema[catalog].columns.len()
+                        } else {
+                            0
+                        }
+                    })
+                    .max()
+            };
         slots.sort_by_key(|(used, _)| std::cmp::Reverse(columns(used.kind)));
         for index in 0..slots.len() {
             let used = slots[index].0;
@@ -142,9 +174,17 @@ impl<'a> Sampler<'a> {
             let Some((shelf, entity)) = entity else { continue };
             draft.context.retain(|key, _| lexicon.attribute(shelf, entity, key).is_none());
             let declared = schema[block.intent].slot(used.slot).map_or(&[][..], |slot| &slot.narrowed_by);
-            for (other, words) in slots.iter_mut().filter(|(other, words)| words.is_empty() && schema.readers(&other.kind).iter().any(|&kind| matches!(schema[kind].kind, TypeKind::Catalog(_)))) {
-                let column = declared.iter().find(|(slot, _)| *slot == other.slot).map_or(&schema[other.slot], |(_, column)| column);
-                let value = lexicon.attribute(shelf, entity, column).and_then(|value| Cow::into_owned(value).into_list().into_iter().next());
+            for (other, words) in slots.iter_mut().filter(|(other, words)| {
+                words.is_empty()
+                    && schema.readers(&other.kind).iter().any(|&kind| matches!(schema[kind].kind, TypeKind::Catalog(_)))
+            }) {
+                let column = declared
+                    .iter()
+                    .find(|(slot, _)| *slot == other.slot)
+                    .map_or(&schema[other.slot], |(_, column)| column);
+                let value = lexicon
+                    .attribute(shelf, entity, column)
+                    .and_then(|value| Cow::into_owned(value).into_list().into_iter().next());
                 **words = value.map(|value| cell_values(&value.to_string()).collect()).unwrap_or_default();
             }
         }
@@ -161,24 +201,33 @@ impl<'a> Sampler<'a> {
                     Shelf::List(_) => rng.choice(&self.members[kind.index()]).copied(),
                     _ => rng.choice(0..catalog.len() as u32).map(EntityId),
                 };
-                let entity = (0..4 * ATTEMPTS).filter_map(|_| draw()).find(|&entity| allows(block, |key| lexicon.attribute(shelf, entity, key), true))?;
+                let entity = (0..4 * ATTEMPTS)
+                    .filter_map(|_| draw())
+                    .find(|&entity| allows(block, |key| lexicon.attribute(shelf, entity, key), true))?;
                 return Some((catalog.spelling(entity), Some((shelf, entity))));
             }
-            TypeKind::Wildcard { listed } => match rng.choice(listed).filter(|_| rng.u8(..4) > 0).and_then(|&kind| self.words(kind, block, rng)) {
-                Some(listed) => return Some(listed),
-                None => {
-                    let mut word = |place: usize| match rng.choice(&locale.words().fillers).filter(|_| place % 2 == 1 && rng.bool()) {
-                        Some(filler) => filler.clone(),
-                        None => invent::word(&self.letters, rng),
-                    };
-                    let words: Vec<String> = (0..5).map(&mut word).collect();
-                    words[..[1, 1, 2, 3, 3, 5][rng.usize(..6)]].join(" ")
+            TypeKind::Wildcard { listed } => {
+                match rng.choice(listed).filter(|_| rng.u8(..4) > 0).and_then(|&kind| self.words(kind, block, rng)) {
+                    Some(listed) => return Some(listed),
+                    None => {
+                        let mut word = |place: usize| match rng
+                            .choice(&locale.words().fillers)
+                            .filter(|_| place % 2 == 1 && rng.bool())
+                        {
+                            Some(filler) => filler.clone(),
+                            None => invent::word(&self.letters, rng),
+                        };
+                        let words: Vec<String> = (0..5).map(&mut word).collect();
+                        words[..[1, 1, 2, 3, 3, 5][rng.usize(..6)]].join(" ")
+                    }
                 }
-            },
+            }
             TypeKind::Range(range) => {
                 let steps = range.to.saturating_sub(range.from) / range.step;
-                let number = (range.from + range.step * rng.i64(0..=steps)) as f64 + if range.fractions == Some(Fractions::Halves) && rng.u8(..4) == 0 { 0.5 } else { 0.0 };
-                let spelt = locale.numbers().spell(number).filter(|_| range.words && (!range.digits || rng.u8(..3) == 0));
+                let number = (range.from + range.step * rng.i64(0..=steps)) as f64
+                    + if range.fractions == Some(Fractions::Halves) && rng.u8(..4) == 0 { 0.5 } else { 0.0 };
+                let spelt =
+                    locale.numbers().spell(number).filter(|_| range.words && (!range.digits || rng.u8(..3) == 0));
                 spelt.or_else(|| range.digits.then(|| number.to_string()))?
             }
             TypeKind::Regex(regex) => invent::regex_match(&regex.source, rng)?,
@@ -215,10 +264,18 @@ impl<'a> Sampler<'a> {
             };
             // Punctuation at the ends of a name is not said.
             let words = &text[before..];
-            let trimmed = Some(words.trim_end_matches([' ', '.', ',', '!', '?', ':'])).filter(|words| words.contains(is_word_char)).unwrap_or(words.trim_end());
+            let trimmed = Some(words.trim_end_matches([' ', '.', ',', '!', '?', ':']))
+                .filter(|words| words.contains(is_word_char))
+                .unwrap_or(words.trim_end());
             let end = text[..before + trimmed.len()].chars().count();
             let start = end - trimmed.trim_start().chars().count();
-            slots.extend((!used.capture && start < end).then(|| Label { name: schema[used.slot].clone(), start, end, frame, ..Label::default() }));
+            slots.extend((!used.capture && start < end).then(|| Label {
+                name: schema[used.slot].clone(),
+                start,
+                end,
+                frame,
+                ..Label::default()
+            }));
         }
         LabelledFrame { intent: schema[intent].name.clone(), slots }
     }

@@ -13,7 +13,10 @@ pub fn read_layout(files: &[(&str, &str)], language: &str) -> (Vec<Domain>, Vec<
     files.sort_by_key(|(file, _)| file.matches('/').count());
     for (file, text) in files {
         let Some(root) = reader.root(file, text) else { continue };
-        match file.strip_prefix(&format!("sentences/{language}/")).and_then(|path| path.strip_suffix(".yaml")?.split_once('/')) {
+        match file
+            .strip_prefix(&format!("sentences/{language}/"))
+            .and_then(|path| path.strip_suffix(".yaml")?.split_once('/'))
+        {
             _ if file == "intents.yaml" => declared = Some(root),
             Some((intent, combination)) => sentences.push((intent, combination, root)),
             None => {
@@ -37,12 +40,26 @@ pub fn read_layout(files: &[(&str, &str)], language: &str) -> (Vec<Domain>, Vec<
             blocks.extend(kept.filter_map(|written| block(&mut reader, written, combination)));
         }
         let origin = name.origin.clone();
-        intents.extend((!blocks.is_empty()).then(|| Intent { name: name.text().into(), origin, blocks, ..Intent::default() }));
+        intents.extend((!blocks.is_empty()).then(|| Intent {
+            name: name.text().into(),
+            origin,
+            blocks,
+            ..Intent::default()
+        }));
     }
     for (intent, combination, root) in sentences {
-        reader.error(&root, format!("`{intent}` has no slot combination `{combination}`"), "declare it in intents.yaml");
+        reader.error(
+            &root,
+            format!("`{intent}` has no slot combination `{combination}`"),
+            "declare it in intents.yaml",
+        );
     }
-    domains.extend(declared.map(|declared| Domain { name: super::DOMAIN.into(), origin: declared.origin, intents, ..Domain::default() }));
+    domains.extend(declared.map(|declared| Domain {
+        name: super::DOMAIN.into(),
+        origin: declared.origin,
+        intents,
+        ..Domain::default()
+    }));
     (domains, reader.diagnostics)
 }
 
@@ -52,7 +69,11 @@ fn block(reader: &mut Reader, written: &Node, combination: &Node) -> Option<Bloc
         (Some(domains), _) => {
             let group = || combination.get("name_domain_groups")?.get(domains.text());
             let Some(domains) = (if domains.is_list() { Some(domains) } else { group() }) else {
-                reader.error(domains, format!("there is no group `{}`", domains.text()), "add it to the combination's `name_domain_groups`");
+                reader.error(
+                    domains,
+                    format!("there is no group `{}`", domains.text()),
+                    "add it to the combination's `name_domain_groups`",
+                );
                 return None;
             };
             block.requires.insert("domain".into(), domains.value().into_list());

@@ -9,7 +9,9 @@ const MAX_NESTING: usize = 16;
 
 pub fn read(marked: &Template, intent: &Name) -> Result<LabelledSentence, Diagnostic> {
     let fault = |at: usize, message: &str| {
-        marked.error_at(at..at + 1, message).with_help("mark a slot as `[words](slot)`, or write `\\[` for the bracket itself")
+        marked
+            .error_at(at..at + 1, message)
+            .with_help("mark a slot as `[words](slot)`, or write `\\[` for the bracket itself")
     };
     let (mut text, mut length, mut slots) = (String::new(), 0, Vec::new());
     // For each open bracket: its byte, its place in the text, and the slots before it.
@@ -22,7 +24,9 @@ pub fn read(marked: &Template, intent: &Name) -> Result<LabelledSentence, Diagno
             ']' => {
                 let (_, start, before) = open.pop().ok_or_else(|| fault(at, "this `]` closes nothing"))?;
                 let tag = letters.as_str().strip_prefix('(').and_then(|rest| rest.split_once(')'));
-                let (tag, _) = tag.filter(|(tag, _)| start < length && !tag.trim().is_empty()).ok_or_else(|| fault(at, "this slot needs words and a name"))?;
+                let (tag, _) = tag
+                    .filter(|(tag, _)| start < length && !tag.trim().is_empty())
+                    .ok_or_else(|| fault(at, "this slot needs words and a name"))?;
                 letters.nth(tag.chars().count() + 1);
                 let label = label(tag, start, length, std::mem::replace(&mut slots, before));
                 slots.push(label);
@@ -35,7 +39,9 @@ pub fn read(marked: &Template, intent: &Name) -> Result<LabelledSentence, Diagno
     }
     match open.first() {
         Some((at, ..)) => Err(fault(*at, "this `[` is never closed")),
-        None => Ok(LabelledSentence { text, domain: None, frame: Some(LabelledFrame { intent: intent.clone(), slots }) }),
+        None => {
+            Ok(LabelledSentence { text, domain: None, frame: Some(LabelledFrame { intent: intent.clone(), slots }) })
+        }
     }
 }
 
@@ -67,7 +73,10 @@ mod tests {
         let item = &example.frame.unwrap().slots[0];
         let inner = item.frame.as_ref().unwrap();
         assert_eq!((item.start, item.end, &*inner.intent), (4, 12, "cup"));
-        assert_eq!((inner.slots[0].start, inner.slots[0].role.as_deref(), inner.slots[0].group.as_deref()), (8, Some("hot"), Some("1")));
+        assert_eq!(
+            (inner.slots[0].start, inner.slots[0].role.as_deref(), inner.slots[0].group.as_deref()),
+            (8, Some("hot"), Some("1"))
+        );
     }
 
     proptest! {

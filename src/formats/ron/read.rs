@@ -8,7 +8,10 @@ use super::syntax::{self, Entries, Raw};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::frame::{LabelledSentence, Value};
-use crate::grammar::{Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Intent, NumberRange, SlotOptions, Syntax, Template};
+use crate::grammar::{
+    Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Intent, NumberRange, SlotOptions, Syntax,
+    Template,
+};
 use crate::text::Language;
 
 /// There is no domain if the file is not well formed. Other errors leave out only the part that has them.
@@ -23,7 +26,8 @@ pub fn read(file: &str, text: &str) -> (Option<Domain>, Vec<Diagnostic>) {
     };
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let syntax = if written.hassil_spacing { Syntax::Hassil } else { Syntax::Sayso };
-    let mut reader = Reader { file: file.into(), text, line_starts, syntax, diagnostics: Vec::new(), examples: Vec::new() };
+    let mut reader =
+        Reader { file: file.into(), text, line_starts, syntax, diagnostics: Vec::new(), examples: Vec::new() };
     let stem = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(file);
     let mut domain = Domain {
         name: written.name.unwrap_or_else(|| stem.into()),
@@ -37,7 +41,9 @@ pub fn read(file: &str, text: &str) -> (Option<Domain>, Vec<Diagnostic>) {
         ..Domain::default()
     };
     domain.examples = reader.examples;
-    domain.examples.extend(written.out_of_scope.into_iter().map(|text| LabelledSentence { text, ..LabelledSentence::default() }));
+    domain
+        .examples
+        .extend(written.out_of_scope.into_iter().map(|text| LabelledSentence { text, ..LabelledSentence::default() }));
     (Some(domain), reader.diagnostics)
 }
 
@@ -96,8 +102,10 @@ impl<'a> Reader<'a> {
             let (origin, Some(name)) = (self.origin(key.trim().get_ron()), self.parse::<Name>(key)) else { continue };
             match named.get(&name) {
                 Some((first, _)) => {
-                    let error = Diagnostic::error(origin, format!("`{name}` is already defined on line {}", first.line));
-                    self.diagnostics.push(error.with_width(name.chars().count() + 2).with_help("merge the two, or rename one"));
+                    let error =
+                        Diagnostic::error(origin, format!("`{name}` is already defined on line {}", first.line));
+                    self.diagnostics
+                        .push(error.with_width(name.chars().count() + 2).with_help("merge the two, or rename one"));
                 }
                 None => drop(named.insert(name, (origin, value))),
             }
@@ -106,8 +114,12 @@ impl<'a> Reader<'a> {
     }
 
     fn definitions(&mut self, rules: Entries<'a, Raw<'a>>, classes: Entries<'a, Raw<'a>>) -> Definitions {
-        let rules = self.named(rules).into_iter().filter_map(|(name, _, raw)| Some((name, self.template(raw)?))).collect();
-        let classes = self.named(classes).into_iter().filter_map(|(name, origin, raw)| Some((name, Class { origin, kind: self.class(raw)? })));
+        let rules =
+            self.named(rules).into_iter().filter_map(|(name, _, raw)| Some((name, self.template(raw)?))).collect();
+        let classes = self
+            .named(classes)
+            .into_iter()
+            .filter_map(|(name, origin, raw)| Some((name, Class { origin, kind: self.class(raw)? })));
         Definitions { rules, classes: classes.collect() }
     }
 
@@ -122,7 +134,15 @@ impl<'a> Reader<'a> {
         Some(match self.parse(raw)? {
             syntax::Class::Range { from, to, step, fractions, multiplier, digits, words } => {
                 let (step, multiplier) = (step.unwrap_or(1), multiplier.unwrap_or(1.0));
-                ClassKind::Range(NumberRange { from, to, step, fractions, multiplier, digits: digits != Some(false), words: words != Some(false) })
+                ClassKind::Range(NumberRange {
+                    from,
+                    to,
+                    step,
+                    fractions,
+                    multiplier,
+                    digits: digits != Some(false),
+                    words: words != Some(false),
+                })
             }
             syntax::Class::Regex(source) => ClassKind::Regex(self.template(source)?),
             syntax::Class::Wildcard { catalogs } => ClassKind::Wildcard { catalogs },
@@ -138,7 +158,10 @@ impl<'a> Reader<'a> {
     }
 
     fn intents(&mut self, entries: Entries<'a, syntax::Intent<'a>>, top_level: bool) -> Vec<Intent> {
-        self.named(entries).into_iter().map(|(name, origin, written)| self.intent(name, origin, written, top_level)).collect()
+        self.named(entries)
+            .into_iter()
+            .map(|(name, origin, written)| self.intent(name, origin, written, top_level))
+            .collect()
     }
 
     fn intent(&mut self, name: Name, origin: Origin, mut written: syntax::Intent<'a>, top_level: bool) -> Intent {
@@ -158,7 +181,9 @@ impl<'a> Reader<'a> {
                 Ok(example) if top_level => self.examples.push(example),
                 Ok(_) => {
                     let help = format!("nest it in an intent's example, as in \"[words](slot/{})\"", intent.name);
-                    self.diagnostics.push(marked.error_at(0..marked.text.len(), "a frame has no examples of its own").with_help(help));
+                    self.diagnostics.push(
+                        marked.error_at(0..marked.text.len(), "a frame has no examples of its own").with_help(help),
+                    );
                 }
                 Err(error) => self.diagnostics.push(error),
             }
@@ -166,10 +191,18 @@ impl<'a> Reader<'a> {
         let variants = std::mem::take(&mut written.variants);
         let shared = self.block(written, &Block::default());
         for variant in variants {
-            let lacks = variant.variants.len() + variant.slots.0.len() + variant.filters.len() + variant.examples.len() + usize::from(variant.confirm);
+            let lacks = variant.variants.len()
+                + variant.slots.0.len()
+                + variant.filters.len()
+                + variant.examples.len()
+                + usize::from(variant.confirm);
             if lacks > 0 {
-                let message = format!("a variant of `{}` has `variants`, `slots`, `filters`, `examples` or `confirm`", intent.name);
-                self.diagnostics.push(Diagnostic::error(intent.origin.clone(), message).with_help("move them up to the intent"));
+                let message = format!(
+                    "a variant of `{}` has `variants`, `slots`, `filters`, `examples` or `confirm`",
+                    intent.name
+                );
+                self.diagnostics
+                    .push(Diagnostic::error(intent.origin.clone(), message).with_help("move them up to the intent"));
             }
             intent.blocks.push(self.block(variant, &shared));
         }

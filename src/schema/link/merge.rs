@@ -29,7 +29,7 @@ pub(super) struct MergedIntent<'a> {
 }
 
 pub(super) fn merge<'a>(
-    files: &'a [Domain],
+    files: impl IntoIterator<Item = &'a Domain>,
     language: &Language,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<MergedDomain<'a>> {

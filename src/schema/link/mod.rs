@@ -28,9 +28,9 @@ const BUILT_INS: [&str; 6] = ["number", "ordinal", "percent", "duration", "date"
 
 impl Schema {
     /// Links the domains, their inline examples and the given examples. Of two files, the later one wins.
-    pub fn link(
-        domains: &[grammar::Domain],
-        examples: &[LabelledSentence],
+    pub fn link<'a>(
+        domains: impl IntoIterator<Item = &'a grammar::Domain>,
+        examples: impl IntoIterator<Item = &'a LabelledSentence>,
         catalogs: &[CatalogHeader],
         locale: &Locale,
     ) -> (Self, Vec<Diagnostic>) {
@@ -40,7 +40,9 @@ impl Schema {
         let inline = merged.iter().flat_map(|domain| &domain.files).flat_map(|file| {
             file.examples.iter().map(|example| (example.domain.as_ref().or(Some(&file.name)), example))
         });
-        linker.learn(inline.chain(examples.iter().map(|example| (example.domain.as_ref(), example))));
+        linker.learn(
+            inline.chain(examples.into_iter().map(|example| (example.domain.as_ref(), example)).collect::<Vec<_>>()),
+        );
         linker.type_untyped_slots(&mut scopes);
         scopes.iter().for_each(|scopes| linker.note_unused(scopes));
         linker.index_classes();

@@ -1,0 +1,92 @@
+//! The command line. Each subcommand has a file of its own.
+
+mod build;
+mod check;
+mod generate;
+mod init;
+mod lines;
+mod options;
+mod parse;
+mod report;
+mod resolve;
+mod test;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::options::{Circumstances, ProjectOptions};
+use self::report::Failure;
+
+/// Turns commands into frames, and shows why a reading won. With no command, opens the shell.
+#[derive(Parser)]
+#[command(name = "sayso", version)]
+struct Cli {
+    #[command(flatten)]
+    project: ProjectOptions,
+    #[command(flatten)]
+    circumstances: Circumstances,
+    /// Give a line prompt instead of the full screen
+    #[arg(long)]
+    plain: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Parse each argument, or each line of standard input, as one sentence
+    Parse(parse::Args),
+    /// List the entities of a catalog that each name could mean
+    Resolve(resolve::Args),
+    /// Compile and train now
+    Build(build::Args),
+    /// Report errors and lints
+    Check(check::Args),
+    /// Run the cases
+    Test(test::Args),
+    /// Sample labelled sentences from the grammars
+    Generate(generate::Args),
+    /// Start a project
+    Init(init::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+/// Whether all went well. If not, the reasons have been told and the exit status is 1.
+type Outcome = Result<bool, Failure>;
+
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(failure) => failure.tell(),
+    }
+}
+
+fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
+    let request = circumstances.request();
+    match command {
+        None => shell(project.open()?, request, plain),
+        Some(Command::Parse(args)) => args.run(project.open()?, request),
+        Some(Command::Resolve(args)) => args.run(project.open()?),
+        Some(Command::Build(args)) => args.run(project.open()?),
+        Some(Command::Check(args)) => args.run(project.open()?),
+        Some(Command::Test(args)) => args.run(project.open()?, request),
+        Some(Command::Generate(args)) => args.run(project.open()?),
+        Some(Command::Init(args)) => args.run(&project),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);
+            Ok(io::stdout().write_all(&script).map(|()| true)?)
+        }
+        Some(Command::Man) => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout()).map(|()| true)?),
+    }
+}
+
+fn shell(_: crate::project::Project, _: crate::resolve::Request, _: bool) -> Outcome {
+    Err(Failure::Usage("this build has no shell; give a command".into()))
+}

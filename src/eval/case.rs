@@ -1,0 +1,156 @@
+//! Expected results, and running them.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::Name;
+use crate::diagnostic::{Diagnostic, Origin};
+use crate::engine::{Engine, Scratch};
+use crate::formats::labelled;
+use crate::frame::{Context, Label, Parse, Slot, Value};
+use crate::resolve::Request;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub origin: Origin,
+    pub text: String,
+    pub context: Context,
+    /// `None`: it must not be understood.
+    pub intent: Option<Name>,
+    slots: Expected,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Expected {
+    Anything,
+    Spans(Vec<Label>),
+    Values(BTreeMap<Name, Value>),
+}
+
+#[derive(Deserialize)]
+struct Row {
+    text: String,
+    #[serde(default)]
+    context: Option<Context>,
+    #[serde(default)]
+    intent: Option<Name>,
+    #[serde(default)]
+    slots: serde_json::Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CaseResult {
+    pub passed: bool,
+    /// Each on one line.
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Case {
+    /// Lines with an error are left out.
+    pub fn read(file: &str, text: &str) -> (Vec<Self>, Vec<Diagnostic>) {
+        labelled::read_lines(file, text, |row: Row, origin| {
+            let slots = match row.slots {
+                serde_json::Value::Null => Expected::Anything,
+                serde_json::Value::Object(values) => {
+                    Expected::Values(values.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+                }
+                spans => Expected::Spans(labelled::labels(
+                    serde_json::from_value(spans).map_err(|error| error.to_string())?,
+                    &row.text,
+                )?),
+            };
+            Ok(Self { origin, text: row.text, context: row.context.unwrap_or_default(), intent: row.intent, slots })
+        })
+    }
+
+    /// `request` gives all but the case's own context.
+    pub fn run(&self, engine: &Engine, request: &Request, scratch: &mut Scratch) -> CaseResult {
+        let mut request = request.clone();
+        request.context.extend(self.context.clone());
+        self.judge(&engine.parse(&self.text, &request, scratch))
+    }
+
+    pub fn judge(&self, parse: &Parse) -> CaseResult {
+        let (slots_agree, slots) = match &self.slots {
+            Expected::Anything => (true, String::new()),
+            Expected::Spans(labels) => (spans_agree(labels, &parse.slots), describe_labels(labels, &self.text)),
+            Expected::Values(values) => (
+                *values == values_of(&parse.slots),
+                values.iter().map(|(name, value)| format!(" {name}={}", quoted(value))).collect(),
+            ),
+        };
+        let expected = self.intent.as_ref().map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{slots}"));
+        CaseResult { passed: self.intent == parse.intent && slots_agree, expected, actual: summary(parse) }
+    }
+}
+
+/// One result for each case, in order.
+pub fn run_cases(engine: &Engine, cases: &[Case], request: &Request) -> Vec<CaseResult> {
+    let mut scratch = Scratch::default();
+    cases.iter().map(|case| case.run(engine, request, &mut scratch)).collect()
+}
+
+const NOT_UNDERSTOOD: &str = "not understood";
+
+/// A result on one line, such as `order size="large"`.
+pub fn summary(parse: &Parse) -> String {
+    let own = parse
+        .intent
+        .as_ref()
+        .map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{}", describe_slots(&parse.slots)));
+    parse.then.iter().fold(own, |line, next| format!("{line}, then {}", summary(next)))
+}
+
+/// A slot that is filled several times has a list, and one that holds a frame has that frame's values.
+fn values_of(slots: &[Slot]) -> BTreeMap<Name, Value> {
+    let mut lists = BTreeMap::<Name, Vec<Value>>::new();
+    for slot in slots {
+        let value = slot.frame.as_ref().map_or_else(|| slot.value.clone(), |frame| Value::Map(values_of(&frame.slots)));
+        lists.entry(slot.name.clone()).or_default().push(value);
+    }
+    lists
+        .into_iter()
+        .map(|(name, mut values)| (name, if values.len() == 1 { values.remove(0) } else { Value::List(values) }))
+        .collect()
+}
+
+/// Whether the slots that words filled are the labelled ones, at every depth.
+pub(super) fn spans_agree(labels: &[Label], slots: &[Slot]) -> bool {
+    let said = || slots.iter().filter(|slot| slot.start.is_some());
+    let agrees = |label: &Label, slot: &Slot| {
+        (&label.name, Some(label.start), Some(label.end)) == (&slot.name, slot.start, slot.end)
+            && match (&label.frame, &slot.frame) {
+                (Some(wanted), Some(found)) => {
+                    wanted.intent == found.intent && spans_agree(&wanted.slots, &found.slots)
+                }
+                (wanted, found) => wanted.is_none() && found.is_none(),
+            }
+    };
+    labels.len() == said().count() && labels.iter().all(|label| said().any(|slot| agrees(label, slot)))
+}
+
+fn quoted(value: &Value) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+fn describe_slots(slots: &[Slot]) -> String {
+    let describe = |slot: &Slot| match &slot.frame {
+        Some(frame) => format!(" {}=({}{})", slot.name, frame.intent, describe_slots(&frame.slots)),
+        None => format!(" {}={}", slot.name, quoted(&slot.value)),
+    };
+    slots.iter().map(describe).collect()
+}
+
+fn describe_labels(labels: &[Label], text: &str) -> String {
+    let describe = |label: &Label| match &label.frame {
+        Some(frame) => format!(" {}=({}{})", label.name, frame.intent, describe_labels(&frame.slots, text)),
+        None => format!(
+            " {}={}",
+            label.name,
+            quoted(&Value::Text(text.chars().take(label.end).skip(label.start).collect()))
+        ),
+    };
+    labels.iter().map(describe).collect()
+}

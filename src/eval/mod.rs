@@ -1,0 +1,5 @@
+//! Cases and scores.
+
+mod case;
+
+pub use case::{Case, CaseResult, run_cases, summary};

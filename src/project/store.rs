@@ -1,0 +1,109 @@
+//! Built files. Each names the inputs and the version that made it, and is rebuilt unless both match.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::files::{Files, write_beside};
+use crate::Name;
+
+const MARK: &[u8; 8] = b"sayso\0\0\x01";
+const HEADER: usize = 32;
+/// Smaller files are quicker to hash than to keep track of.
+const STAMPED_FROM: u64 = 256 << 10;
+/// A file can change twice within one tick of a coarse clock.
+const SETTLED_AFTER: Duration = Duration::from_secs(2);
+
+/// Stands for some inputs, and for this version of sayso.
+pub fn key(inputs: impl Hash) -> u64 {
+    let mut hasher = Xxh3::new();
+    (env!("SAYSO_FINGERPRINT"), inputs).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A checked value, and then bytes that check themselves and are read in place.
+pub fn seal(key: u64, value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = postcard::to_extend(value, vec![0; HEADER]).expect("built values have known lengths");
+    let numbers = [key, (bytes.len() - HEADER) as u64, xxh3_64(&bytes[HEADER..])];
+    bytes[..HEADER].copy_from_slice(&[&MARK[..], numbers.map(u64::to_le_bytes).as_flattened()].concat());
+    bytes
+}
+
+/// Also tells where the bytes after the value start.
+pub fn unseal<T: DeserializeOwned>(key: u64, bytes: &[u8]) -> Result<(T, usize), &'static str> {
+    let header = bytes.get(..HEADER).filter(|header| header.starts_with(MARK)).ok_or("it was not written by sayso")?;
+    let [written, length, checksum] = [1, 2, 3].map(|field| u64::from_le_bytes(header.as_chunks().0[field]));
+    if written != key {
+        return Err("it was written by another version of sayso");
+    }
+    let body =
+        bytes[HEADER..].get(..length as usize).filter(|body| xxh3_64(body) == checksum).ok_or("it is damaged")?;
+    Ok((postcard::from_bytes(body).map_err(|_| "it is damaged")?, HEADER + body.len()))
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: Option<PathBuf>,
+    /// Unsaved edits build nothing that is worth keeping.
+    pub writes: bool,
+}
+
+impl Store {
+    pub fn new(files: &Files) -> Self {
+        let cache = || {
+            std::env::var_os("XDG_CACHE_HOME")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from)
+                .or_else(|| Some(std::env::home_dir()?.join(".cache")))
+        };
+        Self {
+            folder: files.root().map(|root| root.join(".sayso")).or_else(|| Some(cache()?.join("sayso/demo"))),
+            writes: !files.has_overlays(),
+        }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, name: &str, key: u64) -> Option<(T, Bytes)> {
+        let file = std::fs::File::open(self.folder.as_ref()?.join(name)).ok()?;
+        // SAFETY: built files are replaced by renaming, never changed in place.
+        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }.ok()?);
+        let (value, rest) = unseal(key, &bytes).ok()?;
+        Some((value, bytes.slice(rest..)))
+    }
+
+    /// A project that cannot be written to still works; it only builds again next time.
+    pub fn put(&self, name: &str, key: u64, value: &impl Serialize, rest: &[u8]) {
+        let Some(folder) = self.folder.as_ref().filter(|_| self.writes) else { return };
+        let path = folder.join(name);
+        let written = write_beside(&path, &[&seal(key, value), rest]).and_then(|file| Ok(file.persist(path)?));
+        if written.is_ok() && !folder.join(".gitignore").exists() {
+            std::fs::write(folder.join(".gitignore"), "*\n").ok();
+        }
+    }
+
+    /// The hash of each file's bytes. A large one is read again only when its size or time has changed.
+    pub fn hashes(&self, files: &Files, names: impl Iterator<Item = Name>) -> BTreeMap<Name, u64> {
+        type Stamps = BTreeMap<Name, ((u64, SystemTime), u64)>;
+        let known: Stamps = self.get("stamps", key(())).map(|(stamps, _)| stamps).unwrap_or_default();
+        let mut stamps = Stamps::new();
+        let hashes = names.map(|name| {
+            let stamp = files
+                .stamp(&name)
+                .filter(|(size, time)| *size >= STAMPED_FROM && time.elapsed().is_ok_and(|age| age > SETTLED_AFTER));
+            let remembered = known.get(&name).filter(|(old, _)| Some(*old) == stamp).map(|(_, hash)| *hash);
+            let hash = remembered.unwrap_or_else(|| files.bytes(&name).map_or(0, |bytes| xxh3_64(&bytes)));
+            stamps.extend(stamp.map(|stamp| (name.clone(), (stamp, hash))));
+            (name, hash)
+        });
+        let hashes = hashes.collect();
+        if stamps != known {
+            self.put("stamps", key(()), &stamps, &[]);
+        }
+        hashes
+    }
+}
