@@ -8,6 +8,7 @@ pub mod diagnostic;
 pub mod encoder;
 pub mod engine;
 pub mod eval;
+pub mod explain;
 pub mod formats;
 pub mod frame;
 pub mod grammar;

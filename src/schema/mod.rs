@@ -153,6 +153,10 @@ impl Schema {
         named.clone().find(in_domain).or_else(|| named.next())
     }
 
+    pub fn intent_of(&self, pattern: PatternId) -> IntentId {
+        self[self[pattern].block].intent
+    }
+
     pub fn slot_named(&self, name: &str) -> Option<SlotId> {
         SlotId::all(self).find(|&slot| self[slot] == name)
     }

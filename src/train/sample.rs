@@ -78,6 +78,14 @@ impl<'a> Sampler<'a> {
         Some((self.write(&draft), draft.context))
     }
 
+    /// Words for a slot of this type that a block's rules allow.
+    pub(crate) fn say(&self, kind: TypeId, block: &Block, rng: &mut Rng) -> Option<String> {
+        match self.engine.schema()[kind].kind {
+            TypeKind::Frame(intent) => self.sample(intent, rng).map(|sample| sample.text),
+            _ => self.words(kind, block, rng).map(|(words, _)| words),
+        }
+    }
+
     pub(super) fn draft(&self, intent: IntentId, rng: &mut Rng) -> Option<Draft> {
         (0..ATTEMPTS).find_map(|_| self.draft_pattern(*rng.choice(&self.patterns[intent.index()])?, 0, rng))
     }

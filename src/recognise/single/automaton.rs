@@ -166,9 +166,8 @@ impl Automaton {
         &self.items[place.state.0 as usize]
     }
 
-    /// The instruction of the pattern itself that an item is inside.
-    pub fn outermost(&self, item: Item) -> OpId {
-        self.closure.outermost(item)
+    pub fn closure(&mut self) -> &mut Closure {
+        &mut self.closure
     }
 
     #[cold]

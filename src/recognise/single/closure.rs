@@ -86,6 +86,7 @@ impl Closure {
         self.stacks.len() * 2 * size_of::<Caller>()
     }
 
+    /// The instruction of the pattern itself that an item is inside.
     pub fn outermost(&self, item: Item) -> OpId {
         let caller = |stack: u32| self.stacks.get_index(stack as usize);
         std::iter::successors(caller(item.stack), |inner| caller(inner.stack))

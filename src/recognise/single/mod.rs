@@ -5,6 +5,7 @@ mod closure;
 mod order;
 mod program;
 mod skipping;
+mod stops;
 mod walk;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,8 +17,9 @@ use self::order::PatternFacts;
 pub use self::order::Precedence;
 use self::program::Program;
 use self::skipping::{Skipper, Variant};
+use self::stops::Prospects;
+pub use self::stops::{Expected, Stop};
 use self::walk::{Accepted, Trail, Walk};
-pub use self::walk::{Expected, Stop};
 use crate::resolve::{Lattice, Lexicon};
 use crate::schema::{PatternId, Reading, Schema};
 use crate::text::Source;
@@ -49,6 +51,7 @@ pub struct Match {
 pub struct Scratch {
     owner: u64,
     automaton: Automaton,
+    prospects: Prospects,
     trail: Trail,
     accepted: Vec<Accepted>,
     /// The sentence without skip words, in each way that some pattern is tried on.
@@ -97,17 +100,25 @@ impl Machine {
         matches.truncate(MOST_MATCHES);
     }
 
-    /// Where the patterns stop matching: for each that got anywhere, the furthest place and what it wanted there.
+    /// Every place that some pattern reaches, with what it wants there. Those that understood most come first.
     pub fn stops(&self, lexicon: Lexicon, lattice: &mut Lattice, scratch: &mut Scratch) -> Vec<Stop> {
+        if self.patterns.is_empty() {
+            return Vec::new();
+        }
         self.prepare(lexicon, lattice, scratch);
-        let Scratch { automaton, trail, variants, lattices, .. } = scratch;
-        let lattices = std::iter::once(lattice).chain(&mut lattices[..variants.len()]);
-        lattices.flat_map(|lattice| Walk::new(self, automaton, lexicon, lattice, trail, false).stops()).collect()
+        let Scratch { automaton, prospects, trail, variants, lattices, .. } = scratch;
+        let mut stops = Vec::new();
+        for lattice in std::iter::once(lattice).chain(&mut lattices[..variants.len()]) {
+            stops.extend(Walk::new(self, automaton, lexicon, lattice, trail, false).stops(prospects));
+        }
+        stops.sort_by_key(|stop| std::cmp::Reverse((stop.understood, stop.at)));
+        stops
     }
 
     fn prepare(&self, lexicon: Lexicon, lattice: &Lattice, scratch: &mut Scratch) {
         if scratch.owner != self.id || scratch.automaton.is_full() {
-            (scratch.owner, scratch.automaton) = (self.id, Automaton::default());
+            (scratch.owner, scratch.automaton, scratch.prospects) =
+                (self.id, Automaton::default(), Prospects::default());
         }
         scratch.trail.clear();
         self.skipper.variants(&lattice.sentence, &mut scratch.variants);

@@ -1,15 +1,17 @@
 //! Follows the automaton along a sentence, branching at slots.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Machine;
 use super::automaton::{Automaton, Place, StateId};
-use super::program::{Op, Program};
-use crate::Name;
+use super::program::Program;
+use super::stops::{Prospects, Stop};
 use crate::resolve::{Lattice, Lexicon, Said};
 use crate::schema::{Filler, IntentId, Meaning, PatternId, Reading, SlotUse, TypeKind};
-use crate::text::{Source, Span, is_unspaced, is_word_char};
+use crate::text::{Span, is_unspaced, is_word_char};
 
 /// Ordinary sentences branch less often than this, and need no bookkeeping.
 const FREE_BRANCHES: u32 = 200;
@@ -18,6 +20,7 @@ const PATHS_A_STATE: u8 = 4;
 const MOST_BRANCHES: u32 = 400_000;
 const MOST_SLOTS: u32 = 256;
 const MOST_ACCEPTED: usize = 4096;
+const MOST_STOPS: usize = 200;
 const MOST_MISSPELT: u8 = 2;
 const LONGEST_MISSPELT: usize = 80;
 const NO_STEP: u32 = u32::MAX;
@@ -48,23 +51,6 @@ pub(super) struct Accepted {
     pub pattern: PatternId,
     pub trail: u32,
     end: usize,
-}
-
-/// A place where a path could not go on.
-#[derive(Clone, Debug)]
-pub struct Stop {
-    /// Where in the original text.
-    pub at: Source,
-    /// How many bytes before it were the patterns' own words or listed values.
-    pub understood: u32,
-    pub expected: Vec<(PatternId, Expected)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Expected {
-    Word(Name),
-    Slot(SlotUse),
-    End,
 }
 
 #[derive(Clone, Copy)]
@@ -135,21 +121,27 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn stops(mut self) -> Vec<Stop> {
+    /// The places that paths reach, those that understood most first.
+    pub fn stops(mut self, prospects: &mut Prospects) -> Vec<Stop> {
         self.dead_ends = Some(Vec::new());
         self.sentence(&mut Vec::new());
         let mut paths = self.dead_ends.take().unwrap_or_default();
-        paths.sort_by_key(|path| (std::cmp::Reverse(path.at as u32 - path.unread), path.place.state, path.at));
-        paths.dedup_by_key(|path| (path.place.state, path.at));
+        let understood = |path: &Path| path.at as u32 - path.unread;
+        // Of the places where a wildcard may end, the last tells most.
+        paths.sort_by_key(|path| (Reverse(understood(path)), path.place.state, Reverse(path.at)));
+        paths.dedup_by_key(|path| (understood(path), path.place.state));
         let stop = |path: &Path| {
-            let expected = self.automaton.expected(self.program, path.place);
+            let mut said = Vec::new();
+            let read = |step: &Step| if let Filled::Said(said) = step.filled { Some(said) } else { None };
+            self.trail.for_each_leaf(path.trail, &mut |step| said.extend(read(step)));
             Stop {
                 at: self.lattice.sentence.source(Span::new(path.at, path.at)),
-                understood: path.at as u32 - path.unread,
-                expected,
+                understood: understood(path),
+                said,
+                expected: prospects.of(self.program, self.automaton, path.place),
             }
         };
-        paths.iter().take(PATHS_A_STATE as usize * 16).map(stop).collect()
+        paths.iter().filter(|path| !path.place.is_dead()).take(MOST_STOPS).map(stop).collect()
     }
 
     fn follow(&mut self, mut path: Path, accepted: &mut Vec<Accepted>) {
@@ -389,24 +381,5 @@ impl Trail {
         }
         fillers.reverse();
         Reading { intent, fillers, block: Some(block) }
-    }
-}
-
-impl Automaton {
-    /// What each pattern that is alive in a state wants next.
-    fn expected(&self, program: &Program, place: Place) -> Vec<(PatternId, Expected)> {
-        let mut expected = Vec::new();
-        for item in self.items(place) {
-            let next = match program.ops[item.op as usize] {
-                Op::Word { .. } => item.rest(program).map(|rest| Expected::Word(rest.into())),
-                Op::Slot { slot, .. } => Some(Expected::Slot(program.slots[slot as usize].used)),
-                Op::Accept(_) => Some(Expected::End),
-                _ => None,
-            };
-            let patterns = program.patterns_after(self.outermost(*item));
-            expected
-                .extend(next.into_iter().flat_map(|next| patterns.iter().map(move |&pattern| (pattern, next.clone()))));
-        }
-        expected
     }
 }
