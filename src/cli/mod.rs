@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod generate;
+mod import;
 mod init;
 mod lines;
 mod options;
@@ -50,6 +51,8 @@ enum Command {
     Generate(generate::Args),
     /// Start a project
     Init(init::Args),
+    /// Convert the files of Rasa, Snips, Rhasspy, Alexa or hassil into the project
+    Import(import::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -78,6 +81,7 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
         Some(Command::Test(args)) => args.run(project.open()?, request),
         Some(Command::Generate(args)) => args.run(project.open()?),
         Some(Command::Init(args)) => args.run(&project),
+        Some(Command::Import(args)) => args.run(&project),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

@@ -37,7 +37,10 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 impl ProjectOptions {
     pub fn open(&self) -> Result<Project, Failure> {
-        let mut project = self.project.clone().map_or_else(|| Ok(Project::here()), Project::open)?;
+        self.configure(self.project.clone().map_or_else(|| Ok(Project::here()), Project::open)?)
+    }
+
+    pub fn configure(&self, mut project: Project) -> Result<Project, Failure> {
         self.set.iter().try_for_each(|(key, value)| project.set(key, value)).map_err(Failure::Usage)?;
         project.on_progress(spinner());
         Ok(project)

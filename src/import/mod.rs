@@ -72,7 +72,7 @@ pub fn convert(files: &[File], target: &Target) -> Conversion {
             }
         };
         let mut draft = Draft::new(&target);
-        draft.language = sources.iter().find_map(|source| source.language.clone()).or(draft.language);
+        draft.language = draft.language.or_else(|| sources.iter().find_map(|source| source.language.clone()));
         read(&sources, &mut draft);
         draft.finish(&mut conversion);
     }
