@@ -4,6 +4,7 @@ pub mod catalog;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod diagnostic;
+pub mod dialog;
 #[cfg(feature = "encoder")]
 pub mod encoder;
 pub mod engine;

@@ -1,13 +1,17 @@
 //! The way of a sentence: propose, resolve, describe, guard, rank, decide and present.
 
 mod candidate;
+pub(crate) mod clause;
+pub(crate) mod commands;
 mod describe;
+pub(crate) mod ellipsis;
 mod guard;
 mod guesses;
 mod matches;
 mod model;
 mod present;
 mod ranking;
+pub(crate) mod wording;
 
 use std::sync::{Arc, OnceLock};
 
@@ -153,7 +157,8 @@ impl Engine {
 
     /// What a sentence means. Text longer than [`LONGEST_SENTENCE`] is not understood.
     pub fn parse(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
-        self.parse_command(text, request, scratch)
+        let whole = self.parse_command(text, request, scratch);
+        self.with_further_commands(whole, request, scratch)
     }
 
     /// Reads the whole text as one command.

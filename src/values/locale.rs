@@ -3,7 +3,7 @@
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use super::{BuiltIn, Numbers, Phrases, Read, SmallWords};
+use super::{BuiltIn, Numbers, Phrasebook, Phrases, Read, SmallWords};
 use crate::Name;
 use crate::diagnostic::Diagnostic;
 use crate::text::Language;
@@ -25,6 +25,7 @@ pub struct Locale {
     numbers: Numbers,
     phrases: Phrases,
     words: SmallWords,
+    phrasebook: Phrasebook,
     own_files: Vec<LanguageFile>,
 }
 
@@ -52,8 +53,10 @@ impl Locale {
                 Err(error) => diagnostics.push(error),
             }
         }
+        let (phrasebook, errors) = Phrasebook::new(language, own("dialog.ron"));
+        diagnostics.extend(errors);
         let numbers = Numbers::new(rules.unwrap_or_default(), language);
-        (Self { language: language.clone(), numbers, phrases, words, own_files }, diagnostics)
+        (Self { language: language.clone(), numbers, phrases, words, phrasebook, own_files }, diagnostics)
     }
 
     pub fn language(&self) -> &Language {
@@ -66,6 +69,10 @@ impl Locale {
 
     pub fn words(&self) -> &SmallWords {
         &self.words
+    }
+
+    pub fn phrasebook(&self) -> &Phrasebook {
+        &self.phrasebook
     }
 
     pub fn own_files(&self) -> &[LanguageFile] {

@@ -3,10 +3,12 @@
 mod builtin;
 mod locale;
 mod numbers;
+mod phrasebook;
 mod rbnf;
 mod words;
 
 pub use builtin::{BuiltIn, Phrases, Read};
 pub use locale::{LanguageFile, Locale, shipped};
 pub use numbers::{Numbers, digits};
+pub use phrasebook::{Cue, Phrasebook, Stock};
 pub use words::SmallWords;
