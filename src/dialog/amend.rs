@@ -24,11 +24,14 @@ impl Talk<'_> {
     pub fn spot(&self, command: &Command, said: &Wording, asked: Option<SlotId>) -> Option<Vec<Change>> {
         let (schema, lexicon) = (self.engine.schema(), self.engine.lexicon(&self.request));
         let is_usable = |slot: &&IntentSlot| {
-            slot.ask.is_some() || command.block(self.engine).is_none_or(|block| block.uses.iter().any(|used| used.slot == slot.slot))
+            slot.ask.is_some()
+                || command.block(self.engine).is_none_or(|block| block.uses.iter().any(|used| used.slot == slot.slot))
         };
         let mut slots: Vec<_> = self.engine.intent_of(&command.frame)?.slots.iter().filter(is_usable).collect();
         // An answer fills what is empty, and a correction changes what is there.
-        slots.sort_by_key(|slot| (Some(slot.slot) != asked, command.slot(&schema[slot.slot]).is_some() == asked.is_some()));
+        slots.sort_by_key(|slot| {
+            (Some(slot.slot) != asked, command.slot(&schema[slot.slot]).is_some() == asked.is_some())
+        });
         let mut lattice = Lattice::default();
         lattice.read(&said.text(), lexicon.locale);
         let words = Words::new(&lattice.sentence);
@@ -37,14 +40,17 @@ impl Talk<'_> {
         for (rank, slot) in slots.iter().enumerate() {
             for &kind in slot.types.iter().flat_map(|kind| schema.readers(kind)) {
                 for start in words.iter().filter(|word| !word.span.is_empty()).map(|word| word.span.start) {
-                    lexicon.read_at(kind, &mut lattice, start as usize, |end, _| found.push((Span { start, end: end as u32 }, rank)));
+                    lexicon.read_at(kind, &mut lattice, start as usize, |end, _| {
+                        found.push((Span { start, end: end as u32 }, rank))
+                    });
                 }
             }
         }
         let sentence = &lattice.sentence;
         found.retain(|(span, _)| sentence.is_boundary(span.end as usize));
         // "One" in "a large one" is no count.
-        let is_padding = |span| words.iter().any(|word| word.span == span && span.start > 0 && self.is_small(sentence, word));
+        let is_padding =
+            |span| words.iter().any(|word| word.span == span && span.start > 0 && self.is_small(sentence, word));
         found.retain(|&(span, rank)| Some(slots[rank].slot) == asked || !is_padding(span));
         found.sort_by_key(|&(span, rank)| (std::cmp::Reverse(span.len()), rank, span.start));
         let mut taken = Vec::<(Span, usize)>::new();
@@ -55,11 +61,15 @@ impl Talk<'_> {
         }
         let known = self.vocabulary(command);
         let is_explained = |word: &Word| {
-            taken.iter().any(|(span, _)| span.contains(word.span)) || self.is_small(sentence, word) || known.contains(&word.hash)
+            taken.iter().any(|(span, _)| span.contains(word.span))
+                || self.is_small(sentence, word)
+                || known.contains(&word.hash)
         };
         let is_understood = !taken.is_empty() && words.iter().all(is_explained);
         taken.sort();
-        is_understood.then(|| taken.iter().map(|&(span, rank)| (slots[rank].slot, said.part(place_of_span(sentence, span)))).collect())
+        is_understood.then(|| {
+            taken.iter().map(|&(span, rank)| (slots[rank].slot, said.part(place_of_span(sentence, span)))).collect()
+        })
     }
 
     /// Whether a word adds nothing to an answer.
@@ -71,7 +81,8 @@ impl Talk<'_> {
 
     /// The hashes of the words in the patterns of the command's block, but for negations.
     pub fn vocabulary(&self, command: &Command) -> FxHashSet<u64> {
-        let (outline, mut words, mut seen) = (self.engine.schema().outline(), FxHashSet::default(), FxHashSet::default());
+        let (outline, mut words, mut seen) =
+            (self.engine.schema().outline(), FxHashSet::default(), FxHashSet::default());
         for &pattern in command.block(self.engine).into_iter().flat_map(|block| &block.patterns) {
             gather(outline, &outline.pattern(pattern).phrase, &mut seen, &mut words);
         }
@@ -90,14 +101,18 @@ impl Talk<'_> {
         let mut lattice = Lattice::default();
         lattice.read(&wording.text(), lexicon.locale);
         // Names narrow each other, so they are all resolved again. Dates must keep the day that they were said on.
-        let names = kept.iter().filter(|slot| slot.frame.is_none()).filter_map(|slot| Some((schema.slot_named(&slot.name)?, place(slot)?)));
+        let names = kept
+            .iter()
+            .filter(|slot| slot.frame.is_none())
+            .filter_map(|slot| Some((schema.slot_named(&slot.name)?, place(slot)?)));
         let filler = |(slot, at)| Filler::new(slot, lattice.sentence.source_of_code_points(at), Meaning::Unread);
         let mut fillers: Vec<_> = names.chain(changed.iter().cloned()).map(filler).collect();
         fillers.sort_by_key(|filler| filler.source);
         let intent = command.intent(self.engine)?;
         let block = command.block.and_then(|block| schema[intent].blocks.get(block)).copied();
         let (mut reading, words) = (Reading { intent, fillers, block }, Words::new(&lattice.sentence));
-        let resolution = Resolver { lexicon, lattice: &mut lattice, words: &words, near: !self.request.exact }.resolve(&mut reading);
+        let resolution =
+            Resolver { lexicon, lattice: &mut lattice, words: &words, near: !self.request.exact }.resolve(&mut reading);
         let mut news = resolution.slots.iter().filter(|slot| changed.iter().any(|(changed, _)| *changed == slot.slot));
         let is_unlisted = news.clone().any(|slot| slot.outcome == Outcome::NoMatch);
         let is_read = news.all(|slot| match slot.outcome {
@@ -105,12 +120,18 @@ impl Talk<'_> {
             Outcome::Free | Outcome::NoMatch => any_text,
             Outcome::Unreadable => false,
         });
-        if !resolution.obeys() || !is_read || resolution.slots.iter().any(|slot| slot.agreement == Agreement::Contradicts) {
+        if !resolution.obeys()
+            || !is_read
+            || resolution.slots.iter().any(|slot| slot.agreement == Agreement::Contradicts)
+        {
             return None;
         }
         let mut slots = lexicon.slots(&reading, &lattice.sentence);
         for old in kept {
-            match slots.iter_mut().find(|slot| slot.name == old.name && (old.start.is_none() || slot.start == old.start)) {
+            match slots
+                .iter_mut()
+                .find(|slot| slot.name == old.name && (old.start.is_none() || slot.start == old.start))
+            {
                 Some(slot) if old.entity.is_none() && old.start.is_some() => *slot = old,
                 Some(_) => {}
                 None => slots.push(old),
@@ -130,12 +151,16 @@ impl Talk<'_> {
         let mut changed = Vec::<(SlotId, Range<usize>)>::new();
         for (slot, words) in changes {
             let name = &self.engine.schema()[*slot];
-            let old = kept.iter().filter(|old| old.name == *name).find_map(place).unwrap_or(wording.len()..wording.len());
+            let old =
+                kept.iter().filter(|old| old.name == *name).find_map(place).unwrap_or(wording.len()..wording.len());
             kept.retain(|other| other.name != *name && place(other).is_none_or(|at| !overlap(&at, &old)));
             let (before, (new, put)) = (wording.len(), wording.with(old.clone(), words));
             let shift = |at: usize| (at + new.len()).saturating_sub(before);
             shift_slots(&mut kept, old.end, &shift);
-            changed.iter_mut().filter(|(_, at)| at.start >= old.end).for_each(|(_, at)| *at = shift(at.start)..shift(at.end));
+            changed
+                .iter_mut()
+                .filter(|(_, at)| at.start >= old.end)
+                .for_each(|(_, at)| *at = shift(at.start)..shift(at.end));
             changed.push((*slot, put));
             wording = new;
         }

@@ -15,7 +15,8 @@ impl Talk<'_> {
         let name = &self.engine.schema()[asked];
         // The dialog's own words may be a value too: "no" or "Right Now".
         for said in [&heard.whole, &heard.core].into_iter().take(if heard.may_negate { 1 } else { 2 }) {
-            let changes = self.spot(command, said, Some(asked)).filter(|changes| changes.iter().any(|(slot, _)| *slot == asked));
+            let changes =
+                self.spot(command, said, Some(asked)).filter(|changes| changes.iter().any(|(slot, _)| *slot == asked));
             let amended = changes.and_then(|changes| self.amend(command, &changes, false));
             // A splice gives a sentence that follow-ups can build on, and can fill a slot that holds a frame.
             let keeps_all = |(clause, _): &(Clause, _)| {
@@ -37,11 +38,15 @@ impl Talk<'_> {
         if answer.parse.intent != command.frame.intent || !answer.has_slot(&schema[asked]) {
             return None;
         }
-        let change = |slot: &crate::frame::Slot| Some((schema.slot_named(&slot.name)?, answer.wording.part(place(slot)?)));
+        let change =
+            |slot: &crate::frame::Slot| Some((schema.slot_named(&slot.name)?, answer.wording.part(place(slot)?)));
         let changes: Vec<Change> = answer.parse.slots.iter().filter_map(change).collect();
         let adds = command.frame.slots.iter().any(|slot| slot.text.is_some() && !answer.has_slot(&slot.name));
         let is_flat = answer.parse.slots.iter().all(|slot| slot.frame.is_none());
-        let mut merged = (adds && is_flat).then(|| self.amend(command, &changes, true)).flatten().unwrap_or_else(|| Command::new(self.engine, answer.clone()));
+        let mut merged = (adds && is_flat)
+            .then(|| self.amend(command, &changes, true))
+            .flatten()
+            .unwrap_or_else(|| Command::new(self.engine, answer.clone()));
         self.keep_entities(&mut merged, command);
         Some(merged)
     }
@@ -64,7 +69,9 @@ impl Talk<'_> {
         let sentence = said.sentence(self.engine.locale().language());
         let words = Words::new(&sentence);
         let meaningful = words.iter().filter(|word| !self.is_small(&sentence, word)).map(|word| word.source);
-        meaningful.reduce(|all, word| all.join(word)).map_or_else(Wording::default, |all| said.part(sentence.code_points(all)))
+        meaningful
+            .reduce(|all, word| all.join(word))
+            .map_or_else(Wording::default, |all| said.part(sentence.code_points(all)))
     }
 }
 

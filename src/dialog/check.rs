@@ -42,16 +42,29 @@ fn check_template(schema: &Schema, voice: &Voice, intent: &Intent, template: &Te
     let blocks = intent.blocks.iter().map(|&block| &schema[block]);
     let unsaid = blocks.flat_map(|block| block.fixed.keys().chain(block.from_context.keys()));
     let filtered = intent.filters.iter().flat_map(|filter| filter.slots.keys());
-    let names: BTreeSet<&str> = intent.slots.iter().map(|slot| &schema[slot.slot]).chain(unsaid).chain(filtered).map(|name| name.as_str()).collect();
+    let names: BTreeSet<&str> = intent
+        .slots
+        .iter()
+        .map(|slot| &schema[slot.slot])
+        .chain(unsaid)
+        .chain(filtered)
+        .map(|name| name.as_str())
+        .collect();
     // Filters are looked up only when they run, so it is tried with no slots and with all.
-    let all: Vec<_> = names.iter().map(|&name| Slot { name: name.into(), value: 1.0.into(), ..Slot::default() }).collect();
+    let all: Vec<_> =
+        names.iter().map(|&name| Slot { name: name.into(), value: 1.0.into(), ..Slot::default() }).collect();
     let is_certain = |error: &minijinja::Error| {
         use ErrorKind::{OutOfFuel, SyntaxError, UnknownFilter, UnknownFunction, UnknownTest};
         matches!(error.kind(), SyntaxError | UnknownFilter | UnknownTest | UnknownFunction | OutOfFuel)
     };
-    if let Some(error) = [&all[..], &[]].into_iter().filter_map(|slots| voice.render(&template.text, slots).err()).find(is_certain) {
+    if let Some(error) =
+        [&all[..], &[]].into_iter().filter_map(|slots| voice.render(&template.text, slots).err()).find(is_certain)
+    {
         let origin = template.origin_at(error.range().map_or(0, |range| range.start));
-        return vec![Diagnostic::error(origin, cause(&error)).with_help("write a slot as {{ slot }}, and a condition as {% if slot %}..{% endif %}")];
+        return vec![
+            Diagnostic::error(origin, cause(&error))
+                .with_help("write a slot as {{ slot }}, and a condition as {% if slot %}..{% endif %}"),
+        ];
     }
     let environment = environment();
     let paths = environment.template_from_str(&template.text).map(|parsed| parsed.undeclared_variables(true));
@@ -60,7 +73,8 @@ fn check_template(schema: &Schema, voice: &Voice, intent: &Intent, template: &Te
         let (name, attribute) = (steps.next()?, steps.next());
         let (wrong, known, message) = if names.contains(name) {
             let slot = intent.slot(schema.slot_named(name)?).filter(|slot| schema.frames_of(slot).next().is_none())?;
-            let columns = slot.types.iter().flat_map(|kind| schema.readers(kind)).flat_map(|&kind| schema.columns(kind));
+            let columns =
+                slot.types.iter().flat_map(|kind| schema.readers(kind)).flat_map(|&kind| schema.columns(kind));
             (attribute?, columns.chain(ATTRIBUTES).collect(), format!("`{name}` has no attribute `{}`", attribute?))
         } else {
             let known = names.iter().copied().chain(environment.globals().map(|(name, _)| name));
@@ -68,7 +82,8 @@ fn check_template(schema: &Schema, voice: &Voice, intent: &Intent, template: &Te
         };
         let origin = template.origin_at(template.text.rfind(&path).unwrap_or(0));
         let warning = Diagnostic::warning(origin, message).with_width(path.chars().count());
-        let help = closest(wrong, known.iter().copied()).map_or("it prints as nothing".into(), |meant| format!("did you mean `{meant}`?"));
+        let help = closest(wrong, known.iter().copied())
+            .map_or("it prints as nothing".into(), |meant| format!("did you mean `{meant}`?"));
         (!known.contains(&wrong)).then(|| warning.with_help(help))
     };
     paths.unwrap_or_default().into_iter().filter_map(unknown).collect()

@@ -18,7 +18,7 @@ pub(super) struct Choice {
     pub label: String,
     /// What else an answer may name it by.
     traits: Vec<String>,
-    command: Command,
+    pub command: Command,
 }
 
 impl Talk<'_> {
@@ -31,8 +31,13 @@ impl Talk<'_> {
     }
 
     fn readings(&self, command: &Command) -> Vec<Choice> {
-        let readings: Vec<_> = std::iter::once(Command { rivals: Vec::new(), ..command.clone() }).chain(command.rivals.clone()).collect();
-        let is_shared = |slot: &Slot| readings.iter().all(|other| leaves(&other.frame.slots).iter().any(|its| its.name == slot.name && its.value == slot.value));
+        let readings: Vec<_> =
+            std::iter::once(Command { rivals: Vec::new(), ..command.clone() }).chain(command.rivals.clone()).collect();
+        let is_shared = |slot: &Slot| {
+            readings.iter().all(|other| {
+                leaves(&other.frame.slots).iter().any(|its| its.name == slot.name && its.value == slot.value)
+            })
+        };
         let choice = |reading: &Command| {
             let own: Vec<_> = leaves(&reading.frame.slots).into_iter().filter(|slot| !is_shared(slot)).collect();
             let label = match own[..] {
@@ -41,10 +46,16 @@ impl Talk<'_> {
                 }
                 _ => self.describe(reading),
             };
-            let mut traits: Vec<_> = reading.frame.intent.iter().chain(&reading.frame.domain).map(|name| in_words(name)).collect();
+            let mut traits: Vec<_> =
+                reading.frame.intent.iter().chain(&reading.frame.domain).map(|name| in_words(name)).collect();
             for slot in own {
                 traits.push(in_words(&slot.name));
-                traits.extend(slot.entity.iter().flat_map(|entity| entity.ties.iter().map(|tie| &tie.entity).chain([&**entity])).flat_map(attributes));
+                traits.extend(
+                    slot.entity
+                        .iter()
+                        .flat_map(|entity| entity.ties.iter().map(|tie| &tie.entity).chain([&**entity]))
+                        .flat_map(attributes),
+                );
             }
             Choice { label, traits, command: Command { is_doubtful: false, ..reading.clone() } }
         };
@@ -54,15 +65,22 @@ impl Talk<'_> {
     fn entities(&self, command: &Command, leaf: usize) -> Vec<Choice> {
         let slot = leaves(&command.frame.slots)[leaf];
         let Some(first) = &slot.entity else { return Vec::new() };
-        let first_tie = Tie { name: slot.value.to_string().into(), entity: Entity { ties: Vec::new(), ..(**first).clone() } };
+        let first_tie =
+            Tie { name: slot.value.to_string().into(), entity: Entity { ties: Vec::new(), ..(**first).clone() } };
         let ties: Vec<_> = std::iter::once(first_tie).chain(first.ties.clone()).collect();
         let count = |values: Vec<Option<String>>| values.into_iter().flatten().collect::<FxHashSet<_>>().len();
         let has_one_name = ties.iter().all(|tie| tie.name == ties[0].name);
-        let columns = self.engine.catalog(&first.catalog).map_or_else(|| first.attributes.keys().cloned().collect(), |catalog| catalog.columns().to_vec());
-        let spread = |column: &Name| count(ties.iter().map(|tie| tie.entity.attributes.get(column).map(Value::to_string)).collect());
+        let columns = self
+            .engine
+            .catalog(&first.catalog)
+            .map_or_else(|| first.attributes.keys().cloned().collect(), |catalog| catalog.columns().to_vec());
+        let spread = |column: &Name| {
+            count(ties.iter().map(|tie| tie.entity.attributes.get(column).map(Value::to_string)).collect())
+        };
         let column = columns.iter().rev().max_by_key(|column| spread(column)).filter(|column| spread(column) > 1);
         let choice = |(index, tie): (usize, &Tie)| {
-            let value = column.and_then(|column| tie.entity.attributes.get(column)).map(|value| self.voice.value(value));
+            let value =
+                column.and_then(|column| tie.entity.attributes.get(column)).map(|value| self.voice.value(value));
             let joint = column.and_then(|column| self.engine.locale().phrasebook().columns.get(column.as_str()));
             let label = match (value, joint) {
                 (Some(value), Some(joint)) if has_one_name && index > 0 => format!("{joint} {value}"),
@@ -97,7 +115,9 @@ impl Talk<'_> {
         };
         let has = |choice: &Choice, word: &Word| {
             let mut known = choice.traits.iter().chain([&choice.label]).map(|text| Sentence::new(text, language));
-            known.any(|known| Words::new(&known).iter().any(|other| resembles(sentence.slice(word.span), known.slice(other.span))))
+            known.any(|known| {
+                Words::new(&known).iter().any(|other| resembles(sentence.slice(word.span), known.slice(other.span)))
+            })
         };
         let number = |kind| self.number(kind, &sentence, &words);
         let place = |number: Option<f64>| (0..choices.len()).find(|&index| Some(index as f64 + 1.0) == number);
@@ -106,7 +126,10 @@ impl Talk<'_> {
             .or(choices.len().checked_sub(1).filter(|_| is_last))
             .or_else(|| only(&|choice| meaningful.iter().all(|word| has(choice, word))))
             .or_else(|| place(number(BuiltIn::Number)))
-            .or_else(|| number(BuiltIn::Number).and_then(|number| only(&|choice| choice.traits.contains(&Value::from(number).to_string()))))
+            .or_else(|| {
+                number(BuiltIn::Number)
+                    .and_then(|number| only(&|choice| choice.traits.contains(&Value::from(number).to_string())))
+            })
             // The patterns know other words for a kind of thing: "movie" for a film.
             .or_else(|| {
                 only(&|choice| {
@@ -125,7 +148,9 @@ impl Talk<'_> {
         for (index, word) in words.iter().enumerate().filter(|(_, word)| !word.span.is_empty()) {
             // "That one" names no number, though "one" and "number one" do.
             let padding = locale.phrasebook().phrases(Cue::Padding);
-            let may_count = !is_small(word) || index == 0 || padding.iter().any(|small| small == sentence.slice(words[index - 1].span));
+            let may_count = !is_small(word)
+                || index == 0
+                || padding.iter().any(|small| small == sentence.slice(words[index - 1].span));
             locale.read(kind, sentence.text(), word.span.start as usize, &self.request.now, &mut |end, read| {
                 if may_count && words.iter().filter(|word| word.span.end as usize > end).all(is_small) {
                     found = found.or(read.value.as_number());

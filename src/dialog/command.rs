@@ -72,7 +72,8 @@ impl Command {
         let mut hypotheses = hypotheses.into_iter();
         let Some(winner) = hypotheses.next() else { return };
         let is_pattern = |reading: &Hypothesis| reading.sources.contains(Sources::SINGLE);
-        for rival in hypotheses.filter(|rival| rival.refused.is_none() && winner.calibrated - rival.calibrated <= CLOSE) {
+        for rival in hypotheses.filter(|rival| rival.refused.is_none() && winner.calibrated - rival.calibrated <= CLOSE)
+        {
             // Guesses that differ only in their slots are better confirmed than compared.
             let is_comparable = if is_pattern(&winner) { is_pattern(&rival) } else { rival.intent != winner.intent };
             let rival = Self::of(Parse {
@@ -85,7 +86,8 @@ impl Command {
                 block: rival.block,
                 ..Parse::default()
             });
-            let is_new = std::iter::once(&*self).chain(&self.rivals).all(|known| known.to_string() != rival.to_string());
+            let is_new =
+                std::iter::once(&*self).chain(&self.rivals).all(|known| known.to_string() != rival.to_string());
             if is_comparable && is_new && self.rivals.len() + 1 < MOST_OPTIONS {
                 self.rivals.push(rival);
             }
@@ -130,7 +132,11 @@ impl Command {
         engine.intent_of(frame).is_some_and(|intent| intent.top_level && is_enabled(&intent.name))
             && (frame.text.len() <= LONGEST_SENTENCE && slots.len() <= MOST_SLOTS && frame.then.is_empty())
             && frame.slots.iter().chain(slots.iter().copied()).all(is_inside)
-            && entities.all(|entity| is_allowed(entity) && entity.ties.len() < MOST_OPTIONS && entity.ties.iter().all(|tie| is_allowed(&tie.entity)))
+            && entities.all(|entity| {
+                is_allowed(entity)
+                    && entity.ties.len() < MOST_OPTIONS
+                    && entity.ties.iter().all(|tie| is_allowed(&tie.entity))
+            })
             && self.rivals.len() < MOST_OPTIONS
             && self.rivals.iter().all(|rival| rival.rivals.is_empty() && rival.fits(engine, request))
     }

@@ -24,7 +24,8 @@ impl Talk<'_> {
             .or_else(|| self.correct_spelling(earlier, &heard.core))?;
         // "No medium" corrects a size, but "no music" does not ask for any.
         let names = |command: &Command| command.frame.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>();
-        varied.is_doubtful |= heard.may_negate && (names(&varied) != names(earlier) || varied.to_string() == earlier.to_string());
+        varied.is_doubtful |=
+            heard.may_negate && (names(&varied) != names(earlier) || varied.to_string() == earlier.to_string());
         self.notes.push(format!("read as \"{}\", after \"{}\"", varied.frame.text, earlier.frame.text));
         Some(varied)
     }
@@ -32,7 +33,12 @@ impl Talk<'_> {
     /// The earlier command with words put where a pattern has room for them.
     pub fn splice(&mut self, earlier: &Command, words: &Wording, accepts: impl Fn(&Splice) -> bool) -> Option<Command> {
         let wording = Wording::remembered(&earlier.frame.text);
-        let splice = self.splicer.substitute(Earlier { wording: &wording, parse: &earlier.frame }, words, accepts, self.scratch)?;
+        let splice = self.splicer.substitute(
+            Earlier { wording: &wording, parse: &earlier.frame },
+            words,
+            accepts,
+            self.scratch,
+        )?;
         Some(self.adopt(splice, earlier))
     }
 
@@ -40,19 +46,31 @@ impl Talk<'_> {
     fn correct_spelling(&self, earlier: &Command, words: &Wording) -> Option<Command> {
         let name = self.without_small_words(words);
         let mut named = earlier.frame.slots.iter().filter(|slot| slot.entity.is_some());
-        named.find_map(|slot| self.amend(earlier, &[(self.engine.schema().slot_named(&slot.name)?, name.clone())], false))
+        named.find_map(|slot| {
+            self.amend(earlier, &[(self.engine.schema().slot_named(&slot.name)?, name.clone())], false)
+        })
     }
 
     /// What a sentence with a pronoun means: "it" is the latest thing that fits, and "them" every one.
     pub fn refer(&mut self, earlier: &[Command], sentence: &Wording) -> Option<Vec<Command>> {
         let mut refer = |earlier: &Command, cue| {
             let wording = Wording::remembered(&earlier.frame.text);
-            let splice = self.splicer.refer(Earlier { wording: &wording, parse: &earlier.frame }, sentence, cue, self.scratch)?;
-            let note = format!("the pronoun is \"{}\", from \"{}\"", splice.0.wording.part(splice.1.clone()).text(), earlier.frame.text);
+            let splice = self.splicer.refer(
+                Earlier { wording: &wording, parse: &earlier.frame },
+                sentence,
+                cue,
+                self.scratch,
+            )?;
+            let note = format!(
+                "the pronoun is \"{}\", from \"{}\"",
+                splice.0.wording.part(splice.1.clone()).text(),
+                earlier.frame.text
+            );
             Some((self.adopt(splice, earlier), note))
         };
         let all: Option<Vec<_>> = earlier.iter().map(|earlier| refer(earlier, Cue::Them)).collect();
-        let found = all.or_else(|| earlier.iter().rev().find_map(|earlier| refer(earlier, Cue::It)).map(|one| vec![one]));
+        let found =
+            all.or_else(|| earlier.iter().rev().find_map(|earlier| refer(earlier, Cue::It)).map(|one| vec![one]));
         let (commands, notes): (Vec<_>, Vec<_>) = found.filter(|found| !found.is_empty())?.into_iter().unzip();
         self.notes.extend(notes);
         Some(commands)
@@ -69,16 +87,26 @@ impl Talk<'_> {
     /// A name that was settled stays settled, unless a new slot narrows it otherwise.
     pub fn keep_entities(&self, command: &mut Command, earlier: &Command) {
         let (schema, old_slots) = (self.engine.schema(), leaves(&earlier.frame.slots));
-        let is_new = |slot: &&Slot| slot.text.is_some() && !old_slots.iter().any(|old| old.name == slot.name && old.text == slot.text);
-        let news: Vec<_> = leaves(&command.frame.slots).into_iter().filter(is_new).map(|slot| slot.name.clone()).collect();
+        let is_new = |slot: &&Slot| {
+            slot.text.is_some() && !old_slots.iter().any(|old| old.name == slot.name && old.text == slot.text)
+        };
+        let news: Vec<_> =
+            leaves(&command.frame.slots).into_iter().filter(is_new).map(|slot| slot.name.clone()).collect();
         let (block, intent) = (command.block(self.engine), self.engine.intent_of(&command.frame));
         each_leaf(&mut command.frame.slots, &mut |slot| {
             let Some(entity) = &slot.entity else { return };
-            let same = old_slots.iter().filter(|old| old.text == slot.text).find_map(|old| Some((&old.value, old.entity.as_ref()?)));
-            let Some((value, old)) = same.filter(|(_, old)| old.catalog == entity.catalog && old.ties.is_empty()) else { return };
+            let same = old_slots
+                .iter()
+                .filter(|old| old.text == slot.text)
+                .find_map(|old| Some((&old.value, old.entity.as_ref()?)));
+            let Some((value, old)) = same.filter(|(_, old)| old.catalog == entity.catalog && old.ties.is_empty())
+            else {
+                return;
+            };
             let declared = intent.zip(schema.slot_named(&slot.name)).and_then(|(intent, id)| intent.slot(id));
             let narrows = |name| {
-                old.attributes.contains_key(name) || declared.is_some_and(|slot| slot.narrowed_by.iter().any(|(other, _)| schema[*other] == *name))
+                old.attributes.contains_key(name)
+                    || declared.is_some_and(|slot| slot.narrowed_by.iter().any(|(other, _)| schema[*other] == *name))
             };
             let attribute = |key: &str| old.attributes.get(key).map(Cow::<Value>::Borrowed);
             let is_tied = entity.ties.iter().any(|tie| tie.entity.id == old.id) || entity.id == old.id;

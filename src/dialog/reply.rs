@@ -61,7 +61,8 @@ impl<'a> Voice<'a> {
     /// A template that fails gives the stock reply, and a note.
     pub fn reply(&self, command: &Command, notes: &mut Vec<String>) -> String {
         let own = template(self.engine, &command.result()).filter(|reply| reply.syntax != Syntax::Hassil);
-        own.and_then(|reply| self.try_render(reply, &command.frame.slots, notes)).unwrap_or_else(|| self.stock(Stock::Done, context! {}))
+        own.and_then(|reply| self.try_render(reply, &command.frame.slots, notes))
+            .unwrap_or_else(|| self.stock(Stock::Done, context! {}))
     }
 
     pub fn question(&self, command: &Command, slot: &IntentSlot, notes: &mut Vec<String>) -> String {
@@ -70,7 +71,9 @@ impl<'a> Voice<'a> {
     }
 
     fn try_render(&self, template: &Template, slots: &[Slot], notes: &mut Vec<String>) -> Option<String> {
-        self.render(&template.text, slots).map_err(|error| notes.push(format!("{}: {}", template.origin, cause(&error)))).ok()
+        self.render(&template.text, slots)
+            .map_err(|error| notes.push(format!("{}: {}", template.origin, cause(&error))))
+            .ok()
     }
 
     pub fn render(&self, template: &str, slots: &[Slot]) -> Result<String, minijinja::Error> {
@@ -79,7 +82,8 @@ impl<'a> Voice<'a> {
         let template = environment.template_from_str(template)?;
         let paths = template.undeclared_variables(true);
         // A slot stays a plain value, which can be compared, unless the template wants an attribute of it.
-        let has_attributes = |name: &str| paths.iter().any(|path| path.split_once('.').is_some_and(|(slot, _)| slot == name));
+        let has_attributes =
+            |name: &str| paths.iter().any(|path| path.split_once('.').is_some_and(|(slot, _)| slot == name));
         let mut text = template.render(Shown::from(self.slots(slots, &has_attributes)))?;
         text.truncate(text.floor_char_boundary(LONGEST_REPLY));
         Ok(text)
@@ -100,7 +104,8 @@ impl<'a> Voice<'a> {
         let mut attributes = BTreeMap::from([("value".to_owned(), self.show(&slot.value))]);
         attributes.extend(slot.text.iter().map(|text| ("text".to_owned(), text.as_str().into())));
         if let Some(entity) = &slot.entity {
-            attributes.extend([("id".to_owned(), entity.id.as_str().into()), ("name".to_owned(), self.show(&slot.value))]);
+            attributes
+                .extend([("id".to_owned(), entity.id.as_str().into()), ("name".to_owned(), self.show(&slot.value))]);
             attributes.extend(entity.attributes.iter().map(|(key, value)| (key.to_string(), self.show(value))));
         }
         attributes.extend(slot.frame.iter().flat_map(|frame| self.slots(&frame.slots, &|_| false)));
@@ -115,7 +120,9 @@ impl<'a> Voice<'a> {
             Value::Number(number) => (*number).into(),
             Value::Text(text) => text.as_str().into(),
             Value::List(items) => self.list(items.iter().map(|item| self.show(item)).collect()),
-            Value::Map(map) => map.iter().map(|(key, value)| (key.to_string(), self.show(value))).collect::<BTreeMap<_, _>>().into(),
+            Value::Map(map) => {
+                map.iter().map(|(key, value)| (key.to_string(), self.show(value))).collect::<BTreeMap<_, _>>().into()
+            }
         }
     }
 

@@ -49,14 +49,17 @@ impl Speaker {
     fn duration(&self, value: &str) -> Option<String> {
         let (days, time) = value.strip_prefix('P')?.split_once('T').unwrap_or((&value[1..], ""));
         let marked = |text: &'_ str, marks: &'static str, first: usize| -> Option<Vec<(f64, usize)>> {
-            let part = |part: &str| Some((part.get(..part.len() - 1)?.parse().ok()?, first + marks.find(part.chars().last()?)?));
+            let part = |part: &str| {
+                Some((part.get(..part.len() - 1)?.parse().ok()?, first + marks.find(part.chars().last()?)?))
+            };
             text.split_inclusive(char::is_alphabetic).map(part).collect()
         };
         let say = |(count, unit): (f64, usize)| {
             let (one, many) = self.book().units.get(unit)?;
             Some(format!("{count} {}", if count == 1.0 { one } else { many }))
         };
-        let parts: Vec<_> = marked(days, "D", 0)?.into_iter().chain(marked(time, "HMS", 1)?).map(say).collect::<Option<_>>()?;
+        let parts: Vec<_> =
+            marked(days, "D", 0)?.into_iter().chain(marked(time, "HMS", 1)?).map(say).collect::<Option<_>>()?;
         (!parts.is_empty()).then(|| self.list(parts))
     }
 

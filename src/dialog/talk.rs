@@ -28,7 +28,10 @@ pub(super) struct Talk<'a> {
 enum Move {
     /// The command that was asked about is now this.
     Answer(Box<Command>),
-    Start { commands: Vec<Command>, corrects: bool },
+    Start {
+        commands: Vec<Command>,
+        corrects: bool,
+    },
     Cancel,
     Partly(String),
     Miss,
@@ -45,7 +48,8 @@ impl<'a> Talk<'a> {
     pub fn turn(mut self, state: &mut State, text: &str) -> Turn {
         self.notes.extend(state.expire(self.engine, &self.request).map(str::to_owned));
         let text = if text.len() > LONGEST_SENTENCE { "" } else { text };
-        let (heard, said) = (Heard::new(text, self.engine.locale()), self.engine.commands(text, &self.request, self.scratch));
+        let (heard, said) =
+            (Heard::new(text, self.engine.locale()), self.engine.commands(text, &self.request, self.scratch));
         // The other transcripts are of the whole sentence, not of the parts that are parsed from here on.
         self.request.alternatives.clear();
         let question = self.question(state);
@@ -89,7 +93,9 @@ impl<'a> Talk<'a> {
         let answered = match need {
             Need::Confirmation if heard.is_yes() => Some(Command { is_confirmed: true, ..command.clone() }),
             Need::Confirmation => None,
-            Need::Reading | Need::Entity(_) => self.pick(self.choices(command, need), heard).map(|choice| choice.command),
+            Need::Reading | Need::Entity(_) => {
+                self.pick(self.choices(command, need), heard).map(|choice| choice.command)
+            }
             Need::Slot(slot) => self.fill(command, slot.slot, heard),
         };
         let clause = if let Commands::One(clause) = &said { Some(&**clause) } else { None };
@@ -105,8 +111,16 @@ impl<'a> Talk<'a> {
             let may_vary = heard.corrects() || !matches!(need, Need::Confirmation);
             let varied = may_vary.then(|| self.vary(command, heard)).flatten();
             varied
-                .filter(|varied| varied.frame.slots != command.frame.slots || varied.frame.intent != command.frame.intent)
-                .or_else(|| self.merge(command, asked?, clause.filter(|clause| clause.is_understood() && clause.free.is_empty())?))
+                .filter(|varied| {
+                    varied.frame.slots != command.frame.slots || varied.frame.intent != command.frame.intent
+                })
+                .or_else(|| {
+                    self.merge(
+                        command,
+                        asked?,
+                        clause.filter(|clause| clause.is_understood() && clause.free.is_empty())?,
+                    )
+                })
                 .or_else(|| self.fill_verbatim(command, asked?, heard, false))
         });
         if let Some(answered) = answered {
@@ -116,7 +130,11 @@ impl<'a> Talk<'a> {
         self.notes.clear();
         // A wildcard takes any answer but a command that a pattern matches.
         let dictated = asked.filter(|_| !is_command).and_then(|asked| self.fill_verbatim(command, asked, heard, true));
-        let started = if dictated.as_ref().is_some_and(|dictated| !dictated.is_doubtful) { Move::Miss } else { self.start(&state.last, heard, said) };
+        let started = if dictated.as_ref().is_some_and(|dictated| !dictated.is_doubtful) {
+            Move::Miss
+        } else {
+            self.start(&state.last, heard, said)
+        };
         match started {
             Move::Start { ref commands, .. } if commands.iter().all(|command| !command.is_doubtful) => started,
             Move::Partly(_) => started,
@@ -140,8 +158,11 @@ impl<'a> Talk<'a> {
                 return self.take(rest, corrects);
             }
         }
-        let referring = self.refer(last, &heard.whole).or_else(|| (leans && !heard.may_negate).then(|| self.refer(last, &heard.core))?);
-        let varied = || last.iter().rev().filter(|_| leans).find_map(|earlier| self.vary(earlier, heard)).map(|one| vec![one]);
+        let referring = self
+            .refer(last, &heard.whole)
+            .or_else(|| (leans && !heard.may_negate).then(|| self.refer(last, &heard.core))?);
+        let varied =
+            || last.iter().rev().filter(|_| leans).find_map(|earlier| self.vary(earlier, heard)).map(|one| vec![one]);
         match referring.or_else(varied) {
             Some(commands) => Move::Start { commands, corrects },
             None => self.take(said, false),
@@ -157,7 +178,10 @@ impl<'a> Talk<'a> {
         };
         let borrowers = clauses.iter().filter(|clause| clause.borrows);
         self.notes.extend(borrowers.map(|clause| format!("one part is read as \"{}\"", clause.parse.text)));
-        Move::Start { commands: clauses.into_iter().map(|clause| Command::new(self.engine, clause)).collect(), corrects }
+        Move::Start {
+            commands: clauses.into_iter().map(|clause| Command::new(self.engine, clause)).collect(),
+            corrects,
+        }
     }
 
     /// Asks the next question, or finishes.
@@ -171,7 +195,13 @@ impl<'a> Talk<'a> {
         let mut replies: Vec<_> = state.last.iter().map(|command| self.voice.reply(command, &mut self.notes)).collect();
         replies.dedup();
         let frames = state.last.iter().map(Command::result).collect();
-        Turn { status: Status::Done, reply: replies.join(" "), frames, corrects: std::mem::take(&mut state.corrects), ..Turn::default() }
+        Turn {
+            status: Status::Done,
+            reply: replies.join(" "),
+            frames,
+            corrects: std::mem::take(&mut state.corrects),
+            ..Turn::default()
+        }
     }
 
     fn ask(&mut self, command: &Command, need: Need) -> Turn {

@@ -60,7 +60,8 @@ impl Engine {
         let winner = scratch.candidates.first().filter(|_| whole.intent.is_some());
         let is_closed = winner.is_some_and(|winner| {
             winner.tier() == Tier::Taught
-                || winner.tier() <= Tier::Settled && winner.resolution.slots.iter().all(|slot| slot.outcome != Outcome::Free)
+                || winner.tier() <= Tier::Settled
+                    && winner.resolution.slots.iter().all(|slot| slot.outcome != Outcome::Free)
         });
         let text = || scratch.texts[winner.map_or(0, |winner| winner.transcript)].lattice.sentence.text();
         !is_closed && whole.text.len() <= LONGEST_CUT && !self.locale.phrasebook().find(Cue::And, text()).is_empty()
@@ -77,7 +78,9 @@ impl Engine {
         let stray = cut.iter().find(|clause| !clause.is_understood());
         match stray {
             None if cut.len() > 1 && cutter.beats_whole(&cut) => Commands::Several(cut),
-            Some(stray) if !request.always_answer && cutter.would_be_half(&cut) => Commands::Partly(stray.wording.text()),
+            Some(stray) if !request.always_answer && cutter.would_be_half(&cut) => {
+                Commands::Partly(stray.wording.text())
+            }
             _ => Commands::One(Box::new(whole)),
         }
     }
@@ -131,7 +134,9 @@ impl Cutter<'_> {
                 }
                 let is_settled = ways.last().is_some_and(|way| way.iter().all(Clause::is_closed));
                 if end - start > 1 && !is_settled {
-                    ways.extend(self.read_sharing_ends(start..end, scratch).map(|shared| [&before[..], &shared].concat()));
+                    ways.extend(
+                        self.read_sharing_ends(start..end, scratch).map(|shared| [&before[..], &shared].concat()),
+                    );
                 }
             }
             best.push(ways.into_iter().min_by_key(|way| self.cost(way)).unwrap_or_default());
@@ -141,8 +146,14 @@ impl Cutter<'_> {
 
     /// Words that are not understood weigh most, then guessed words, then words that a wildcard swallowed.
     fn cost(&self, clauses: &[Clause]) -> [usize; 6] {
-        let letters = |footing| clauses.iter().filter(|clause| clause.footing == footing).map(|clause| clause.wording.len() + 8).sum();
-        let free = clauses.iter().flat_map(|clause| &clause.free).filter(|free| !free.is_dictated).map(|free| free.place.len());
+        let letters = |footing| {
+            clauses.iter().filter(|clause| clause.footing == footing).map(|clause| clause.wording.len() + 8).sum()
+        };
+        let free = clauses
+            .iter()
+            .flat_map(|clause| &clause.free)
+            .filter(|free| !free.is_dictated)
+            .map(|free| free.place.len());
         let borrowers = clauses.iter().filter(|clause| clause.borrows).count();
         [letters(Footing::None), letters(Footing::Guess), letters(Footing::Loose), free.sum(), borrowers, clauses.len()]
     }
@@ -155,18 +166,25 @@ impl Cutter<'_> {
         let (words, is_last) = (self.words(parts.clone()), parts.end == self.parts.len());
         let mut alone = self.engine.clause(words.clone(), self.request, scratch);
         if let Some(earlier) = before.last().filter(|earlier| earlier.is_understood() && !alone.is_pattern()) {
-            let referring = [Cue::It, Cue::Them].into_iter().find_map(|cue| self.splicer.refer(earlier.into(), &words, cue, scratch));
+            let referring = [Cue::It, Cue::Them]
+                .into_iter()
+                .find_map(|cue| self.splicer.refer(earlier.into(), &words, cue, scratch));
             let names_a_thing = |(clause, put): &(Clause, Range<usize>)| {
-                !self.request.exact || leaves(&clause.parse.slots).into_iter().filter_map(place).any(|slot| overlap(&slot, put))
+                !self.request.exact
+                    || leaves(&clause.parse.slots).into_iter().filter_map(place).any(|slot| overlap(&slot, put))
             };
-            if let Some((clause, _)) = referring.or_else(|| self.splicer.substitute(earlier.into(), &words, names_a_thing, scratch)) {
+            if let Some((clause, _)) =
+                referring.or_else(|| self.splicer.substitute(earlier.into(), &words, names_a_thing, scratch))
+            {
                 return self.finish(clause, scratch);
             }
         }
         let is_weak = alone.footing == Footing::Guess
-            && (alone.parse.confidence < SURE_GUESS || words.words(self.engine.locale().language()).len() < SHORTEST_GUESS);
+            && (alone.parse.confidence < SURE_GUESS
+                || words.words(self.engine.locale().language()).len() < SHORTEST_GUESS);
         // "Remind me to shut the hatch and stop the pump" must not stop it.
-        let cuts_dictation = !is_last && alone.free.iter().any(|free| free.is_dictated && free.place.end == words.len());
+        let cuts_dictation =
+            !is_last && alone.free.iter().any(|free| free.is_dictated && free.place.end == words.len());
         if is_weak || cuts_dictation && self.whole.is_pattern() {
             alone.footing = Footing::None;
         }
@@ -194,17 +212,25 @@ impl Cutter<'_> {
         let whole = self.whole;
         if whole.is_pattern() {
             // A title or a message may hold anything, so only a command that stands by itself ends one.
-            let stands = |clause: &Clause| clause.footing == Footing::Firm && (!clause.borrows || whole.free.is_empty());
-            let swallowed = |clauses: &[Clause]| clauses.iter().flat_map(|clause| &clause.free).map(|free| free.place.len()).sum::<usize>();
+            let stands =
+                |clause: &Clause| clause.footing == Footing::Firm && (!clause.borrows || whole.free.is_empty());
+            let swallowed = |clauses: &[Clause]| {
+                clauses.iter().flat_map(|clause| &clause.free).map(|free| free.place.len()).sum::<usize>()
+            };
             return cut[0].is_pattern()
                 && cut[1..].iter().all(stands)
                 && (whole.footing == Footing::Loose || swallowed(cut) < swallowed(std::slice::from_ref(whole)));
         }
-        let Some(intent) = self.engine.intent_of(&whole.parse).filter(|intent| intent.is_well_taught()) else { return true };
+        let Some(intent) = self.engine.intent_of(&whole.parse).filter(|intent| intent.is_well_taught()) else {
+            return true;
+        };
         let is_same = |clause: &Clause| clause.parse.intent == whole.parse.intent;
         if cut.iter().all(Clause::is_pattern) {
             // An order of several items is one command, where examples show the intent so.
-            return !(cut.iter().all(is_same) && intent.slots.iter().any(|slot| slot.many && cut.iter().all(|clause| clause.has_slot(&self.engine.schema()[slot.slot]))));
+            return !(cut.iter().all(is_same)
+                && intent.slots.iter().any(|slot| {
+                    slot.many && cut.iter().all(|clause| clause.has_slot(&self.engine.schema()[slot.slot]))
+                }));
         }
         let differ = cut.windows(2).all(|pair| pair[0].parse.intent != pair[1].parse.intent);
         differ && cut.iter().map(|clause| clause.parse.confidence).product::<f32>() > whole.parse.confidence
@@ -215,8 +241,11 @@ impl Cutter<'_> {
         let whole = self.whole;
         let is_passed_over = |clause: &Clause| {
             let stray = clause.wording.origin(0..clause.wording.len()).unwrap_or_default();
-            self.splicer.has_meaning(&clause.wording) && !leaves(&whole.parse.slots).into_iter().filter_map(place).any(|slot| overlap(&slot, &stray))
+            self.splicer.has_meaning(&clause.wording)
+                && !leaves(&whole.parse.slots).into_iter().filter_map(place).any(|slot| overlap(&slot, &stray))
         };
-        !whole.is_pattern() && cut.iter().any(Clause::is_pattern) && cut.iter().filter(|clause| !clause.is_understood()).any(is_passed_over)
+        !whole.is_pattern()
+            && cut.iter().any(Clause::is_pattern)
+            && cut.iter().filter(|clause| !clause.is_understood()).any(is_passed_over)
     }
 }

@@ -55,7 +55,9 @@ impl<'a> Splicer<'a> {
         }
         let mut other_intent = None;
         for gone in self.ranges(earlier) {
-            let Some(splice) = self.splice(earlier.wording, gone.clone(), fragment, earlier.parse, scratch) else { continue };
+            let Some(splice) = self.splice(earlier.wording, gone.clone(), fragment, earlier.parse, scratch) else {
+                continue;
+            };
             let is_same = splice.0.parse.intent == earlier.parse.intent;
             // Another intent needs the verb, which is at one end.
             let keeps_an_end = gone.start > 0 && !gone.is_empty();
@@ -102,7 +104,14 @@ impl<'a> Splicer<'a> {
     }
 
     /// `None` unless a whole pattern matches, with no slot across a seam and no free text that is new.
-    fn splice(&self, host: &Wording, gone: Range<usize>, words: &Wording, earlier: &Parse, scratch: &mut Scratch) -> Option<Splice> {
+    fn splice(
+        &self,
+        host: &Wording,
+        gone: Range<usize>,
+        words: &Wording,
+        earlier: &Parse,
+        scratch: &mut Scratch,
+    ) -> Option<Splice> {
         let (wording, put) = host.with(gone, words);
         let mut clause = self.engine.clause(wording, &self.request, scratch);
         let slots = leaves(&clause.parse.slots);
