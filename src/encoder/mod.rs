@@ -6,6 +6,7 @@ mod tensors;
 mod tokenizer;
 
 use bytes::Bytes;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::bert::{Bert, Config};
 use self::tensors::{Tensors, floats};
@@ -34,6 +35,7 @@ pub struct Encoder {
     /// A vector for each piece, left in the file because few are ever read.
     table: Bytes,
     bert: Option<Bert>,
+    fingerprint: u64,
 }
 
 impl Encoder {
@@ -55,7 +57,16 @@ impl Encoder {
         let table =
             tensors.bytes("embeddings.word_embeddings.weight", &[config.vocab_size, width]).map_err(blame(2))?;
         let bert = (depth == Depth::Sentence).then(|| Bert::read(&config, &tensors)).transpose().map_err(blame(2))?;
-        Ok(Self { tokenizer, width, table, bert })
+        // Other weights differ everywhere, so a sample tells them apart without reading the whole file.
+        let weights = files[2].chunks(4096).step_by(1024);
+        let fingerprint =
+            [&*files[0], &*files[1]].into_iter().chain(weights).fold(0, |seed, part| xxh3_64_with_seed(part, seed));
+        Ok(Self { tokenizer, width, table, bert, fingerprint })
+    }
+
+    /// Differs between models, and between versions of one.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     /// The ids that the model reads for a text.

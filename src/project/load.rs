@@ -7,6 +7,7 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::files::Role;
+use super::pretrained::Choice;
 use super::sources::{self, Source, Sources};
 use super::store::{Store, key};
 use super::{Project, Settings};
@@ -31,6 +32,7 @@ pub struct Training {
     project: Project,
     engine: Engine,
     store: Store,
+    encoder: Option<Choice>,
     /// Equal keys give equal models.
     pub(super) key: u64,
 }
@@ -109,9 +111,10 @@ impl Project {
 
         let engine = Engine::new(compiled, catalogs, Arc::new(locale));
         let has_rows: Vec<bool> = engine.catalogs().iter().map(|catalog| !catalog.is_empty()).collect();
-        let key = key((compiled_key, fallbacks, has_rows, format!("{:?}", settings.training())));
+        let encoder = Choice::new(&settings, &language);
+        let key = key((compiled_key, fallbacks, has_rows, &encoder, format!("{:?}", settings.training())));
         Loaded {
-            training: Training { project: self.clone(), engine: engine.clone(), store, key },
+            training: Training { project: self.clone(), engine: engine.clone(), store, encoder, key },
             engine,
             diagnostics,
             settings,
@@ -206,7 +209,15 @@ impl Memory {
 impl Training {
     /// The engine with the model that `.sayso/` has for it, if that is up to date.
     pub fn stored(&self) -> Option<Engine> {
-        self.store.get("model", self.key).map(|(model, _)| self.engine.with_model(model))
+        let (engine, key) = self.with_encoder(false).ok()?;
+        self.store.get("model", key).map(|(model, _)| engine.with_model(model))
+    }
+
+    /// The engine with the pretrained model that the settings ask for, and the key of a model trained with it.
+    fn with_encoder(&self, may_download: bool) -> Result<(Engine, u64), Diagnostic> {
+        let Some(choice) = &self.encoder else { return Ok((self.engine.clone(), self.key)) };
+        let (encoder, fingerprint) = choice.load(&self.project, may_download)?;
+        Ok((self.engine.with_encoder(encoder), key((self.key, fingerprint))))
     }
 
     /// Tells no progress.
@@ -217,10 +228,16 @@ impl Training {
 
     /// The engine with its model, trained now unless it is stored. `None` if it was cancelled.
     pub fn run(mut self, cancelled: &(dyn Fn() -> bool + Sync)) -> (Option<Engine>, Vec<Diagnostic>) {
-        if let Some(engine) =
-            self.stored().or_else(|| self.engine.schema().intents.is_empty().then(|| self.engine.clone()))
-        {
-            return (Some(engine), Vec::new());
+        if self.engine.schema().intents.is_empty() {
+            return (Some(self.engine), Vec::new());
+        }
+        // Without its encoder, the project still works as it would with none.
+        let ((engine, key), diagnostics) = match self.with_encoder(true) {
+            Ok(found) => (found, Vec::new()),
+            Err(error) => ((self.engine.clone(), self.key), vec![error]),
+        };
+        if let Some((model, _)) = self.store.get("model", key) {
+            return (Some(engine.with_model(model)), diagnostics);
         }
         (self.project.progress)("training");
         let corpus = if self.project.memory.keeps_last_good {
@@ -229,9 +246,9 @@ impl Training {
             self.project.corpus()
         };
         let options = self.project.settings().0.training();
-        let model = crate::train::train(&self.engine, &corpus, options, cancelled);
-        model.iter().for_each(|model| self.store.put("model", self.key, model, &[]));
+        let model = crate::train::train(&engine, &corpus, options, cancelled);
+        model.iter().for_each(|model| self.store.put("model", key, model, &[]));
         (self.project.progress)("");
-        (model.map(|model| self.engine.with_model(Arc::new(model))), Vec::new())
+        (model.map(|model| engine.with_model(Arc::new(model))), diagnostics)
     }
 }

@@ -2,9 +2,12 @@
 
 mod bundle;
 mod files;
+#[cfg(feature = "encoder")]
+mod hub;
 #[cfg(feature = "watch")]
 mod live;
 mod load;
+mod pretrained;
 mod settings;
 mod sources;
 mod store;
@@ -15,10 +18,12 @@ use std::sync::Arc;
 
 use self::files::{Files, Role};
 pub use self::files::{decode, read_text, replace_file};
+#[cfg(feature = "encoder")]
+pub use self::hub::Hub;
 #[cfg(feature = "watch")]
 pub use self::live::{Live, Snapshot};
 pub use self::load::{Loaded, Training};
-pub use self::settings::Settings;
+pub use self::settings::{EncoderUse, Settings};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::Engine;

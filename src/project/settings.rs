@@ -20,10 +20,25 @@ pub struct Settings {
     pub ranking: Ranking,
     #[serde(deserialize_with = "by_name")]
     pub bayes: Estimate,
+    #[serde(deserialize_with = "by_name")]
+    pub encoder: EncoderUse,
+    /// A name on Hugging Face, or a folder. The default depends on the language.
+    pub encoder_model: Option<String>,
     /// The area of each Home Assistant device or satellite id, for the Wyoming server.
     pub areas: BTreeMap<String, String>,
     /// The area of every other device.
     pub default_area: Option<String>,
+}
+
+/// How much of a pretrained model is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EncoderUse {
+    #[default]
+    None,
+    /// Its word vectors.
+    Fast,
+    Full,
 }
 
 /// Choices are written as text, in the file as on the command line.
