@@ -8,7 +8,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::sketch::Sketches;
-use super::store::{Column, OpenError, Packed, Reader, apply_shape};
+use super::store::{Column, OpenError, Packed, Reader, apply_shape, gaps_in_shape};
 use super::table::{Table, values};
 use crate::Name;
 use crate::frame::Value;
@@ -92,6 +92,13 @@ impl Catalog {
     /// Entities with the same own name and shape are spelt alike.
     pub fn shape(&self, entity: EntityId) -> &[u8] {
         self.0.shapes.bytes(entity.0 as usize)
+    }
+
+    /// Whether these words split what the entity's name has as one word.
+    pub fn is_split(&self, entity: EntityId, name: NameId, words: &str) -> bool {
+        let gaps =
+            words.match_indices(' ').filter(|(at, _)| !words[at + 1..].starts_with(crate::text::is_unspaced)).count();
+        gaps > 0 && gaps > gaps_in_shape(self.shape(entity)) && self.own_name(entity) == name
     }
 
     pub fn id(&self, entity: EntityId) -> Name {

@@ -19,7 +19,8 @@ pub fn refusal(
         return Some(Refusal::Fault(fault));
     }
     let intent = &lexicon.schema[candidate.reading.intent];
-    let fit = candidate.resolution.fit.filter(|_| !intent.is_well_taught());
+    let fit =
+        (!intent.blocks.is_empty() && !intent.is_well_taught()).then(|| candidate.resolution.fit.unwrap_or_default());
     // A sentence that opens with a negation is negated, whichever slot takes the word.
     let is_name =
         |slot: usize| candidate.resolution.slots.get(slot).is_some_and(|slot| slot.outcome == Outcome::Listed);

@@ -3,7 +3,7 @@
 use super::candidate::{Candidate, Tier};
 use crate::frame::Sources;
 use crate::recognise::single::{self, Machine};
-use crate::resolve::{Fault, Lattice, Lexicon, Resolver};
+use crate::resolve::{Fault, Lattice, Lexicon, Outcome, Resolver};
 use crate::schema::{Reading, Schema};
 
 const MOST_KEPT: usize = 8;
@@ -31,6 +31,7 @@ pub fn propose(
             let is_wanted = match resolution.fault {
                 Some(Fault::Context(_) | Fault::Keywords(_)) => !loose && earlier.len() - kept < MOST_REFUSED,
                 Some(_) => false,
+                None if loose && resolution.slots.iter().any(|slot| slot.outcome == Outcome::NoMatch) => false,
                 None => !earlier
                     .iter()
                     .any(|other| other.refusal.is_none() && is_same_frame(lexicon.schema, &other.reading, &reading)),

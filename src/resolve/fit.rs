@@ -1,7 +1,7 @@
 //! How well a guess fits each pattern of its intent, in words and slots but not in their order.
 
 use crate::schema::outline::{Outline, Phrase, slot_bit};
-use crate::schema::{PatternId, Reading, Schema};
+use crate::schema::{PatternId, Reading, Schema, SlotId, TypeKind};
 use crate::text::{Shape, Word, hash_word};
 use crate::values::Locale;
 
@@ -15,9 +15,16 @@ pub struct Fit {
     /// The guess's slots that it has, and how many others it needs.
     slots: u64,
     strays: u32,
+    /// The slots in which it takes any text.
+    open: u64,
 }
 
 impl Fit {
+    /// Words that are not listed need the pattern's own wording around them.
+    pub(super) fn admits_any_text(self, slot: SlotId) -> bool {
+        self.open & slot_bit(slot) != 0 && self.missing == 0
+    }
+
     /// The fit of a frame together with that of a frame inside it.
     pub(super) fn join(self, other: Self) -> Self {
         Self { explained: self.explained | other.explained, missing: self.missing + other.missing, ..other }
@@ -26,6 +33,7 @@ impl Fit {
 
 /// One guess's words, ready for any number of patterns.
 pub struct Fitter<'a> {
+    schema: &'a Schema,
     outline: &'a Outline,
     /// By the outline's word: where the sentence has it outside all slots.
     places: Vec<u64>,
@@ -51,7 +59,7 @@ impl<'a> Fitter<'a> {
             }
         }
         let slots = reading.fillers.iter().fold(0, |slots, filler| slots | slot_bit(filler.slot));
-        Self { outline, places, is_filler, meaningful, slots, rules: vec![None; schema.rules.len()] }
+        Self { schema, outline, places, is_filler, meaningful, slots, rules: vec![None; schema.rules.len()] }
     }
 
     /// `None` if the pattern cannot have exactly the guess's slots. Those in `optional` may be left out.
@@ -83,7 +91,8 @@ impl<'a> Fitter<'a> {
             Phrase::Slot(used) if used.capture => Fit::default(),
             Phrase::Slot(used) => {
                 let slots = slot_bit(used.slot) & self.slots;
-                Fit { slots, strays: u32::from(slots == 0), ..Fit::default() }
+                let open = if matches!(self.schema[used.kind].kind, TypeKind::Wildcard { .. }) { slots } else { 0 };
+                Fit { slots, open, strays: u32::from(slots == 0), ..Fit::default() }
             }
             Phrase::All(items) => items.iter().fold(Fit::default(), |all, item| {
                 let item = self.phrase(item);
@@ -91,6 +100,7 @@ impl<'a> Fitter<'a> {
                     explained: all.explained | item.explained,
                     missing: all.missing + item.missing,
                     slots: all.slots | item.slots,
+                    open: all.open | item.open,
                     strays: all.strays + item.strays,
                 }
             }),

@@ -48,6 +48,9 @@ impl Resolver<'_> {
             }
             let (mut trial, mut outcome) = (Reading { block: Some(block), ..reading.clone() }, resolution.clone());
             self.within(&mut trial, &mut outcome);
+            let is_stray = |filler: &&Filler| filler.meaning == Meaning::Unlisted && !fit.admits_any_text(filler.slot);
+            outcome.fault =
+                outcome.fault.or(trial.fillers.iter().find(is_stray).map(|filler| Fault::Unlisted(filler.slot)));
             let fixed = |reading: &Reading| reading.block.map(|block| &self.lexicon.schema[block].fixed);
             match (outcome.fault, &mut chosen) {
                 (Some(found), _) => fault = if rank == 0 { found } else { fault },
@@ -62,10 +65,13 @@ impl Resolver<'_> {
             Some((_, trial, outcome)) => (*reading, *resolution) = (trial, outcome),
             None => {
                 self.within(reading, resolution);
-                // Examples may show sets of slots that no pattern has, but they lift no other rule.
-                resolution.fault = resolution
-                    .fault
-                    .or((intent.examples == 0 || !matches!(fault, Fault::Slots | Fault::Unlisted(_))).then_some(fault));
+                // Examples may show sets of slots that no pattern has, and many of them show unlisted names too.
+                let is_lifted = match fault {
+                    Fault::Slots => intent.examples > 0,
+                    Fault::Unlisted(_) => intent.is_well_taught(),
+                    _ => false,
+                };
+                resolution.fault = resolution.fault.or((!is_lifted).then_some(fault));
             }
         }
     }
@@ -74,6 +80,13 @@ impl Resolver<'_> {
     fn fitting_blocks(&self, reading: &Reading) -> Vec<(i32, BlockId, super::Fit)> {
         let schema = self.lexicon.schema;
         let intent = &schema[reading.intent];
+        let is_repeated = |(index, filler): (usize, &Filler)| {
+            reading.fillers[..index].iter().any(|earlier| earlier.slot == filler.slot)
+                && intent.slot(filler.slot).is_none_or(|slot| !slot.many)
+        };
+        if reading.fillers.iter().enumerate().any(is_repeated) {
+            return Vec::new();
+        }
         // A dialog asks for these.
         let optional =
             intent.slots.iter().filter(|slot| slot.ask.is_some()).fold(0, |bits, slot| bits | slot_bit(slot.slot));

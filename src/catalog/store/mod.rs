@@ -12,4 +12,4 @@ pub(super) use column::{Column, Strings};
 pub use envelope::OpenError;
 pub(super) use envelope::{Reader, Writer};
 pub(super) use packed::Packed;
-pub(super) use shape::{apply_shape, write_shape};
+pub(super) use shape::{apply_shape, gaps_in_shape, write_shape};

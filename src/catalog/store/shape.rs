@@ -73,6 +73,16 @@ pub fn apply_shape(mut steps: &[u8], key: &str) -> String {
     listed
 }
 
+/// How many spaces and marks the listed spelling has between its letters, at most.
+pub fn gaps_in_shape(mut steps: &[u8]) -> usize {
+    let mut gaps = 0;
+    while let Some(&step) = steps.split_off_first() {
+        gaps += usize::from(step >= LITERAL || step < SKIP && step & AFTER_SPACE != 0);
+        steps = steps.get(if step >= LITERAL { usize::from(step & COUNT) } else { 0 }..).unwrap_or_default();
+    }
+    gaps
+}
+
 fn capital(letter: char) -> char {
     if letter.is_ascii() { letter.to_ascii_uppercase() } else { letter.to_uppercase().next().unwrap_or(letter) }
 }

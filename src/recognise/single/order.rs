@@ -91,7 +91,9 @@ impl Precedence {
             match step.filled {
                 Filled::Said(Said::Number { in_words: true, .. }) => return,
                 Filled::Said(Said::Name { kind, shelf, name: id }) => {
-                    if lexicon.schema[step.used.slot] == "name" {
+                    // "kitchen fan" is the room's fan, even beside a device called Kitchenfan.
+                    let is_as_listed = |entity| !lexicon.catalog(shelf).is_split(entity, id, words);
+                    if lexicon.schema[step.used.slot] == "name" && lexicon.bearers(kind, shelf, id).any(is_as_listed) {
                         name = name.max(length());
                     }
                     if !matches!(shelf, Shelf::List(_)) && (!facts.hassil || kind != step.used.kind) {
