@@ -91,6 +91,12 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
     }
 }
 
+#[cfg(feature = "shell")]
+fn shell(project: crate::project::Project, request: crate::resolve::Request, plain: bool) -> Outcome {
+    Ok(crate::shell::run(project, request, plain).map(|()| true)?)
+}
+
+#[cfg(not(feature = "shell"))]
 fn shell(_: crate::project::Project, _: crate::resolve::Request, _: bool) -> Outcome {
     Err(Failure::Usage("this build has no shell; give a command".into()))
 }

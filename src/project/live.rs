@@ -42,6 +42,8 @@ enum Event {
     Changed,
     Overlay(Name, Option<String>),
     Trained(u64, Engine, Vec<Diagnostic>),
+    /// Reloads, and then drops the sender.
+    Refresh(Sender<()>),
     Stop,
 }
 
@@ -58,6 +60,7 @@ impl Live {
             wanted: Arc::default(),
             model_key: 0,
             last: None,
+            waiting: Vec::new(),
         };
         keeper.watch();
         let snapshot = Arc::new(RwLock::new(keeper.reload()));
@@ -66,6 +69,7 @@ impl Live {
         std::thread::spawn(move || {
             while let Some(next) = keeper.next(&inbox) {
                 *shared.write().unwrap_or_else(PoisonError::into_inner) = next;
+                keeper.waiting.clear();
                 on_change();
             }
             keeper.wanted.store(0, Ordering::Relaxed);
@@ -75,6 +79,13 @@ impl Live {
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.snapshot.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Returns once the snapshot holds every change made so far. The model may still be training.
+    pub fn refresh(&self) {
+        let (waiter, done) = mpsc::channel();
+        self.events.send(Event::Refresh(waiter)).ok();
+        done.recv().ok();
     }
 
     /// Lets an unsaved buffer stand in for a file, or with `None` goes back to the file.
@@ -99,6 +110,7 @@ struct Keeper {
     wanted: Arc<AtomicU64>,
     model_key: u64,
     last: Option<Arc<Snapshot>>,
+    waiting: Vec<Sender<()>>,
 }
 
 impl Keeper {
@@ -146,12 +158,13 @@ impl Keeper {
                 self.watch();
             }
             for event in std::iter::once(first).chain(inbox.try_iter()) {
-                is_stale |= matches!(event, Event::Changed | Event::Overlay(..));
+                is_stale |= matches!(event, Event::Changed | Event::Overlay(..) | Event::Refresh(_));
                 match event {
                     Event::Overlay(file, text) => self.project.overlay(&file, text),
                     Event::Trained(key, engine, diagnostics) if key == self.wanted.load(Ordering::Relaxed) => {
                         snapshot = self.adopt(key, &engine, diagnostics)
                     }
+                    Event::Refresh(waiter) => self.waiting.push(waiter),
                     Event::Stop => return None,
                     _ => {}
                 }

@@ -1,0 +1,89 @@
+"""Runs the shell in a pseudo-terminal and reads its screen. Needs `pip install pyte`."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyte
+
+BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "sayso"
+DEADLINE_SECONDS = 1800
+# Every drawing ends by showing the cursor and moving it to its place.
+END_OF_DRAWING = b"\x1b[?25h"
+
+
+class Terminal:
+    def __init__(self, descriptor: int, columns: int, rows: int) -> None:
+        self.descriptor = descriptor
+        self.screen = pyte.Screen(columns, rows)
+        self.stream = pyte.ByteStream(self.screen)
+
+    def press(self, keys: str) -> None:
+        os.write(self.descriptor, keys.encode())
+
+    def read(self, timeout: float) -> bytes:
+        ready, _, _ = select.select([self.descriptor], [], [], timeout)
+        return os.read(self.descriptor, 1 << 16) if ready else b""
+
+    def feed(self, output: bytes) -> None:
+        # pyte knows no faint text, so that is recorded as italic, which the shell never uses.
+        self.stream.feed(output.replace(b"\x1b[2m", b"\x1b[3m").replace(b"\x1b[22m", b"\x1b[22;23m"))
+
+    def settle(self, quiet_seconds: float) -> None:
+        while output := self.read(quiet_seconds):
+            self.feed(output)
+
+    def shows(self, text: str) -> bool:
+        return any(text in line for line in self.screen.display)
+
+    def wait_until(self, holds: Callable[[], bool]) -> float:
+        """The time at which the output that made it true arrived."""
+        arrived = time.perf_counter()
+        while not holds():
+            output = self.read(DEADLINE_SECONDS)
+            arrived = time.perf_counter()
+            if not output:
+                raise TimeoutError("\n".join(self.screen.display))
+            self.feed(output)
+        return arrived
+
+    def time_key(self, key: str) -> float:
+        """Seconds from a key to the end of its drawing."""
+        output, started = b"", time.perf_counter()
+        self.press(key)
+        while END_OF_DRAWING not in output:
+            output += self.read(DEADLINE_SECONDS)
+        seconds = time.perf_counter() - started
+        self.feed(output)
+        return seconds
+
+
+@contextmanager
+def shell(arguments: Sequence[str], columns: int, rows: int) -> Iterator[Terminal]:
+    """The shell, once it has finished training."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
+    environment = {**os.environ, "TERM": "xterm-256color", "NO_COLOR": ""}
+    process = subprocess.Popen(
+        [BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, start_new_session=True
+    )
+    os.close(theirs)
+    try:
+        terminal = Terminal(ours, columns, rows)
+        terminal.wait_until(lambda: terminal.shows("F1 help"))
+        terminal.settle(0.5)
+        terminal.wait_until(lambda: not terminal.shows("retraining"))
+        terminal.settle(0.5)
+        yield terminal
+    finally:
+        process.terminate()
+        process.wait()
+        os.close(ours)

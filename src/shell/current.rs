@@ -1,0 +1,80 @@
+//! The sentence that the panes show, and all that is known about it.
+
+use std::time::{Duration, Instant};
+
+use crate::Name;
+use crate::diagnostic::Origin;
+use crate::engine::{Engine, Scratch};
+use crate::explain::{NearMiss, why_not};
+use crate::frame::{Hypothesis, Parse};
+use crate::resolve::Request;
+
+#[derive(Default)]
+pub struct Current {
+    pub parse: Parse,
+    pub took: Duration,
+    /// Why no pattern matched, or why none of `asked_about` did.
+    pub misses: Vec<NearMiss>,
+    pub asked_about: Option<Name>,
+    pub selected: usize,
+}
+
+impl Current {
+    pub fn new(
+        engine: &Engine,
+        text: &str,
+        asked_about: Option<Name>,
+        request: &Request,
+        scratch: &mut Scratch,
+    ) -> Self {
+        if text.trim().is_empty() {
+            return Self::default();
+        }
+        let request = Request { explain: true, ..request.clone() };
+        let started = Instant::now();
+        let parse = engine.parse(text, &request, scratch);
+        let took = started.elapsed();
+        let wants_misses = parse.intent.is_none() || parse.is_guess() || asked_about.is_some();
+        let misses = if wants_misses { why_not(engine, text, asked_about.as_deref(), &request) } else { Vec::new() };
+        let mut current = Self { parse, took, misses, asked_about, selected: 0 };
+        current.selected = current.winner().unwrap_or(0);
+        current
+    }
+
+    pub fn text(&self) -> &str {
+        &self.parse.text
+    }
+
+    pub fn readings(&self) -> &[Hypothesis] {
+        self.parse.hypotheses.as_deref().unwrap_or_default()
+    }
+
+    pub fn reading(&self) -> Option<&Hypothesis> {
+        self.readings().get(self.selected)
+    }
+
+    /// The reading that is the answer.
+    pub fn winner(&self) -> Option<usize> {
+        let intent = self.parse.intent.as_ref()?;
+        self.readings().iter().position(|reading| reading.refused.is_none() && reading.intent == *intent)
+    }
+
+    pub fn select(&mut self, reading: usize) {
+        self.selected = reading.min(self.readings().len().saturating_sub(1));
+    }
+
+    /// Where an author would go to change the selected reading: its pattern, the nearest pattern, or its intent.
+    pub fn place(&self, engine: &Engine) -> Option<Origin> {
+        let nearest = |intent: Option<&Name>| {
+            let of_intent = |miss: &&NearMiss| intent.is_none_or(|intent| miss.intent == *intent);
+            self.misses.iter().filter(of_intent).find_map(|miss| miss.pattern.clone())
+        };
+        let shows_misses = self.asked_about.is_some() || (self.winner().is_none() && self.selected == 0);
+        shows_misses.then(|| nearest(None)).flatten().or_else(|| {
+            let (reading, schema) = (self.reading()?, engine.schema());
+            let intent = || schema.intent_named(Some(&reading.domain), &reading.intent);
+            let pattern = reading.pattern.clone().or_else(|| nearest(Some(&reading.intent)));
+            pattern.or_else(|| Some(schema[intent()?].origin.clone()))
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! What the full screen and the line prompt share: the live project, the dialog and the current sentence.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::checks::{Checks, Job, Report};
+use super::correction::Correction;
+use super::current::Current;
+use super::documents::Documents;
+use crate::Name;
+use crate::diagnostic::Diagnostic;
+use crate::engine::Scratch;
+use crate::project::{Project, Snapshot};
+use crate::resolve::Request;
+use crate::shell::pending::dialog::{self, Turn};
+
+/// How many of the dialog's sentences run again after a change.
+const SENTENCES_CHECKED: usize = 200;
+
+pub struct Session {
+    pub documents: Documents,
+    pub snapshot: Arc<Snapshot>,
+    pub request: Request,
+    pub current: Current,
+    pub correction: Option<Correction>,
+    pub state: dialog::State,
+    /// Since the dialog was last reset.
+    pub exchanges: Vec<Exchange>,
+    pub report: Report,
+    checks: Checks,
+    scratch: Scratch,
+    started: Instant,
+}
+
+pub struct Exchange {
+    pub said: String,
+    pub request: Request,
+    pub turn: Turn,
+}
+
+impl Session {
+    pub fn new(project: Project, request: Request) -> Self {
+        let documents = Documents::new(project);
+        let session = Self {
+            snapshot: documents.live.snapshot(),
+            documents,
+            request,
+            current: Current::default(),
+            correction: None,
+            state: dialog::State::default(),
+            exchanges: Vec::new(),
+            report: Report::default(),
+            checks: Checks::start(),
+            scratch: Scratch::default(),
+            started: Instant::now(),
+        };
+        session.check();
+        session
+    }
+
+    pub fn history_file(&self) -> Option<PathBuf> {
+        self.documents.path(".sayso/history").ok()
+    }
+
+    /// The request with its clock moved on, so that "in an hour" stays right in a shell that is left open.
+    fn request_now(&self) -> Request {
+        let now = self.request.now.checked_add(self.started.elapsed()).unwrap_or_else(|_| self.request.now.clone());
+        Request { now, ..self.request.clone() }
+    }
+
+    /// Takes up a reloaded project, if there is one.
+    pub fn reload(&mut self) -> bool {
+        let snapshot = self.documents.live.snapshot();
+        let is_new = !Arc::ptr_eq(&snapshot, &self.snapshot);
+        if is_new {
+            self.snapshot = snapshot;
+            self.parse_again(self.current.asked_about.clone());
+            self.check();
+        }
+        is_new
+    }
+
+    /// Takes up the checks' newest report, if there is one.
+    pub fn collect_report(&mut self) -> bool {
+        self.checks.newest().map(|report| self.report = report).is_some()
+    }
+
+    pub fn check(&self) {
+        let recent = &self.exchanges[self.exchanges.len().saturating_sub(SENTENCES_CHECKED)..];
+        self.checks.request(Job {
+            snapshot: self.snapshot.clone(),
+            request: Request { context: Default::default(), ..self.request.clone() },
+            sentences: recent.iter().map(|exchange| (exchange.said.clone(), exchange.request.clone())).collect(),
+            provisional: !self.documents.unsaved().is_empty(),
+        });
+    }
+
+    pub fn show(&mut self, text: &str) {
+        if text != self.current.text() {
+            self.correction = None;
+            self.parse(text, None);
+        }
+    }
+
+    pub fn parse_again(&mut self, asked_about: Option<Name>) {
+        let text = std::mem::take(&mut self.current.parse.text);
+        self.parse(&text, asked_about);
+    }
+
+    fn parse(&mut self, text: &str, asked_about: Option<Name>) {
+        self.current = Current::new(&self.snapshot.engine, text, asked_about, &self.request_now(), &mut self.scratch);
+    }
+
+    /// What the dialog would answer, without saying it.
+    pub fn rehearse(&mut self, text: &str) -> Turn {
+        dialog::turn(&self.snapshot.engine, &mut self.state.clone(), text, &self.request_now(), &mut self.scratch)
+    }
+
+    pub fn say(&mut self, text: &str) -> &Turn {
+        self.show(text);
+        let request = self.request_now();
+        let turn = dialog::turn(&self.snapshot.engine, &mut self.state, text, &request, &mut self.scratch);
+        self.exchanges.push(Exchange { said: text.to_owned(), request, turn });
+        self.check();
+        &self.exchanges[self.exchanges.len() - 1].turn
+    }
+
+    /// The project's errors, then its warnings.
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        let all = || self.snapshot.diagnostics.iter();
+        all().filter(|problem| problem.is_error()).chain(all().filter(|problem| !problem.is_error()))
+    }
+}
