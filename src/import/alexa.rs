@@ -57,7 +57,8 @@ fn values(kind: &Node, draft: &mut Draft) -> ValueList {
         if name.is_empty() {
             draft.warn(&row.origin, "this value is left out", "it needs a `name` with a `value`");
         }
-        list.add_name(name, names.items_of("synonyms").iter().map(Node::text));
+        let synonyms: Vec<_> = names.items_of("synonyms").iter().map(Node::text).collect();
+ draft.diagnostics.extend(list.declare(name, &synonyms, &row.origin));
         if let Some(id) = row.text_of("id") {
             list.set_id(name, id);
         }

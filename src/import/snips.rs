@@ -81,7 +81,9 @@ impl<'a> Dataset<'a> {
             let forms = row.get("value").into_iter().chain(row.items_of("synonyms")).chain(row.one_or_more());
             let forms: Vec<_> = forms.flat_map(|form| forms_of(form, draft)).collect();
             match forms.split_first() {
-                Some((value, synonyms)) if entity.uses_synonyms => entity.values.add_name(value, synonyms.to_vec()),
+                Some((value, synonyms)) if entity.uses_synonyms => {
+ draft.diagnostics.extend(entity.values.declare(value, synonyms, &row.origin));
+}
                 Some(_) => forms.iter().for_each(|form| entity.values.add_name(form, [])),
                 None => draft.warn(&row.origin, "this value is left out", "write text, or a list of synonyms"),
             }

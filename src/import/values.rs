@@ -1,8 +1,9 @@
 //! Another tool's list of values with their synonyms, as a class or as a catalog.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::utterance::{escaped, template};
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::frame::Value;
 use crate::grammar::{ClassKind, ClassValue};
 
@@ -13,8 +14,8 @@ const LONGEST_CLASS: usize = 20;
 pub(super) struct ValueList {
     /// By the value in lower case.
     entries: IndexMap<String, Entry>,
-    /// Every way to say any value, in lower case.
-    spoken: IndexSet<String>,
+    /// Every way to say a value, with that value, both in lower case.
+    spoken: IndexMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +29,9 @@ impl ValueList {
     /// Adds a way to say a value. Words that already have a value keep it.
     pub fn add(&mut self, said: &str, value: Value) {
         let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
-        if !said.is_empty() && self.spoken.insert(said.to_lowercase()) {
-            let key = value.to_string().to_lowercase();
+        let key = value.to_string().to_lowercase();
+        if !said.is_empty() && !self.spoken.contains_key(&said.to_lowercase()) {
+            self.spoken.insert(said.to_lowercase(), key.clone());
             self.entries.entry(key).or_insert(Entry { value, id: None, said: Vec::new() }).said.push(said);
         }
     }
@@ -39,6 +41,17 @@ impl ValueList {
         for said in std::iter::once(name).chain(synonyms) {
             self.add(said, name.into());
         }
+    }
+
+    /// Adds a value that its author declared, and warns of any of its forms that another value has.
+    pub fn declare(&mut self, name: &str, synonyms: &[&str], origin: &Origin) -> Vec<Diagnostic> {
+        self.add_name(name, synonyms.iter().copied());
+        let clash = |said: &&str| {
+            let owner = self.spoken.get(&said.to_lowercase()).filter(|&owner| *owner != name.to_lowercase())?;
+            let message = format!("`{said}` already means `{owner}`, so it is left out of `{name}`");
+            Some(Diagnostic::warning(origin.clone(), message).with_help("remove it from one of the two"))
+        };
+        std::iter::once(&name).chain(synonyms).filter_map(clash).collect()
     }
 
     pub fn set_id(&mut self, name: &str, id: &str) {

@@ -55,6 +55,10 @@ impl Entities {
         }
     }
 
+    pub fn has(&self, entity: &str) -> bool {
+ self.entities.contains_key(entity)
+}
+
     pub fn add_synonym(&mut self, value: &str, synonym: &str, origin: &Origin) {
         add_row(&mut self.synonyms, value, synonym, origin);
     }
@@ -73,8 +77,13 @@ impl Entities {
         self.bind_synonyms(draft);
         self.bind_regexes(draft);
         for (name, entity) in &self.entities {
-            let Some(kind) = entity.regex.clone().or_else(|| Some(draft.add_list(name, &self.list(entity)?))) else {
-                continue;
+            let kind = match &entity.regex {
+                Some(regex) => regex.clone(),
+                None if entity.has_list() => {
+                    let list = self.list(entity, draft);
+                    draft.add_list(name, &list)
+                }
+                None => continue,
             };
             for intent in &entity.intents {
                 draft.slot(intent, name).type_name = Some(kind.clone());
@@ -82,13 +91,11 @@ impl Entities {
         }
     }
 
-    fn list(&self, entity: &Entity) -> Option<ValueList> {
-        if !entity.has_list() {
-            return None;
-        }
+    fn list(&self, entity: &Entity, draft: &mut Draft) -> ValueList {
         let mut list = ValueList::default();
         for value in &entity.synonyms {
-            list.add_name(value, self.synonyms[value].rows.iter().map(String::as_str));
+            let Table { origin, rows } = &self.synonyms[value];
+ draft.diagnostics.extend(list.declare(value, &rows.iter().map(String::as_str).collect::<Vec<_>>(), origin));
         }
         for (words, value) in &entity.uses {
             match value {
@@ -101,7 +108,7 @@ impl Entities {
         for name in listed.chain(entity.uses.iter().map(|(words, _)| words)) {
             list.add_name(name, []);
         }
-        Some(list)
+        list
     }
 
     /// A table is about the entity of its name, or else the one with most values in it.

@@ -35,6 +35,7 @@ pub(super) fn read(sources: &[&Source], draft: &mut Draft) {
             _ => reader.leave_out(key, "sayso has no use for it"),
         }
     }
+    documents().for_each(|document| reader.leave_out_unlearned(document));
     reader.entities.bind(draft);
     responses::read(&documents().collect::<Vec<_>>(), draft);
 }
@@ -42,6 +43,21 @@ pub(super) fn read(sources: &[&Source], draft: &mut Draft) {
 impl Reader<'_, '_> {
     fn leave_out(&mut self, key: &Node, help: &str) {
         self.draft.warn(&key.origin, format!("`{}` is left out", key.text()), help);
+    }
+
+    /// What `domain.yml` declares and no example shows, such as Duckling's entities.
+    fn leave_out_unlearned(&mut self, document: &Node) {
+        let names = |key| document.items_of(key).iter().map(|item| item.entries().first().map_or(item, |(name, _)| name));
+        for name in names("intents") {
+            if !self.draft.intent_names().any(|known| known == name.text() || known.split('/').next() == Some(name.text())) {
+                self.leave_out(name, "the intent has no examples");
+            }
+        }
+        for name in names("entities") {
+            if !self.entities.has(name.text()) {
+                self.leave_out(name, "no example labels the entity; patterns may use built-in types such as `{time}`");
+            }
+        }
     }
 
     fn item(&mut self, item: &Node) {

@@ -33,12 +33,6 @@ pub(super) fn read(documents: &[&Node], draft: &mut Draft) {
             draft.intent(intent).reply = Some(reply(text));
         }
     }
-    for declared in documents.iter().flat_map(|document| document.items_of("intents")) {
-        let name = declared.entries().first().map_or(declared, |(name, _)| name).text();
-        if !draft.intent_names().any(|known| known == name || known.split('/').next() == Some(name)) {
-            draft.warn(&declared.origin, format!("the intent `{name}` is left out"), "it has no examples");
-        }
-    }
 }
 
 /// The intent and the action of a rule that says no more than that.
