@@ -58,7 +58,7 @@ fn values(kind: &Node, draft: &mut Draft) -> ValueList {
             draft.warn(&row.origin, "this value is left out", "it needs a `name` with a `value`");
         }
         let synonyms: Vec<_> = names.items_of("synonyms").iter().map(Node::text).collect();
- draft.diagnostics.extend(list.declare(name, &synonyms, &row.origin));
+        draft.diagnostics.extend(list.declare(name, &synonyms, &row.origin));
         if let Some(id) = row.text_of("id") {
             list.set_id(name, id);
         }

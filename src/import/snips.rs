@@ -82,8 +82,8 @@ impl<'a> Dataset<'a> {
             let forms: Vec<_> = forms.flat_map(|form| forms_of(form, draft)).collect();
             match forms.split_first() {
                 Some((value, synonyms)) if entity.uses_synonyms => {
- draft.diagnostics.extend(entity.values.declare(value, synonyms, &row.origin));
-}
+                    draft.diagnostics.extend(entity.values.declare(value, synonyms, &row.origin));
+                }
                 Some(_) => forms.iter().for_each(|form| entity.values.add_name(form, [])),
                 None => draft.warn(&row.origin, "this value is left out", "write text, or a list of synonyms"),
             }

@@ -2,3 +2,4 @@
 
 #[cfg(feature = "encoder")]
 mod encoder;
+mod import;

@@ -56,8 +56,8 @@ impl Entities {
     }
 
     pub fn has(&self, entity: &str) -> bool {
- self.entities.contains_key(entity)
-}
+        self.entities.contains_key(entity)
+    }
 
     pub fn add_synonym(&mut self, value: &str, synonym: &str, origin: &Origin) {
         add_row(&mut self.synonyms, value, synonym, origin);
@@ -95,7 +95,7 @@ impl Entities {
         let mut list = ValueList::default();
         for value in &entity.synonyms {
             let Table { origin, rows } = &self.synonyms[value];
- draft.diagnostics.extend(list.declare(value, &rows.iter().map(String::as_str).collect::<Vec<_>>(), origin));
+            draft.diagnostics.extend(list.declare(value, &rows.iter().map(String::as_str).collect::<Vec<_>>(), origin));
         }
         for (words, value) in &entity.uses {
             match value {

@@ -47,9 +47,14 @@ impl Reader<'_, '_> {
 
     /// What `domain.yml` declares and no example shows, such as Duckling's entities.
     fn leave_out_unlearned(&mut self, document: &Node) {
-        let names = |key| document.items_of(key).iter().map(|item| item.entries().first().map_or(item, |(name, _)| name));
+        let names =
+            |key| document.items_of(key).iter().map(|item| item.entries().first().map_or(item, |(name, _)| name));
         for name in names("intents") {
-            if !self.draft.intent_names().any(|known| known == name.text() || known.split('/').next() == Some(name.text())) {
+            if !self
+                .draft
+                .intent_names()
+                .any(|known| known == name.text() || known.split('/').next() == Some(name.text()))
+            {
                 self.leave_out(name, "the intent has no examples");
             }
         }

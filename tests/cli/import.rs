@@ -1,0 +1,174 @@
+//! `sayso import` on a small project of each tool.
+
+use std::fs;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder that holds another tool's files in `bot/`, and the project in `project/`.
+struct Move(TempDir);
+
+impl Move {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// Standard output and standard error of a run that must end with this status.
+    fn run(&self, arguments: &[&str], status: i32) -> (String, String) {
+        let run = cargo_bin_cmd!("sayso").current_dir(&self.0).args(arguments).args(["-p", "project"]).assert();
+        let output = run.code(status).get_output().clone();
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    /// Imports, checks, and gives the import's notes.
+    fn import(&self) -> String {
+        let (_, notes) = self.run(&["import", "bot"], 0);
+        self.run(&["check"], 0);
+        notes
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.0.path().join("project").join(file)).unwrap()
+    }
+
+    /// The intent, and each slot's value.
+    fn parse(&self, text: &str) -> Value {
+        let parse: Value = serde_json::from_str(&self.run(&["parse", "--json", text], 0).0).unwrap();
+        let slots = parse["slots"].as_array().unwrap().iter();
+        let slots = slots.map(|slot| (slot["name"].as_str().unwrap().to_owned(), slot["value"].clone()));
+        json!([parse["intent"], Value::Object(slots.collect())])
+    }
+}
+
+const RASA: &str = r#"version: "3.1"
+nlu:
+- intent: faq/hours
+  examples: |
+    - when are you open
+    what are your hours
+- intent: travel
+  examples: |
+    - go to [Oslo] {"entity": "city", "role": " to", "group": 1}
+    - go to [Rome](city)
+    - take me to [the big apple](city:New York)
+- intent: track
+  examples:
+  - text: where is parcel [AB12](code)
+- lookup: places
+  examples: |
+    - Oslo
+    - Lima
+- synonym: Rome
+  examples: |
+    - Roma
+- regex: code
+  examples: |
+    - [A-Z]{2}\d+
+    - (?<=no)\d+
+responses:
+  utter_faq/hours:
+  - text: From nine.
+stories:
+- story: one
+"#;
+
+#[test]
+fn rasa_tables_find_their_entities_and_slips_are_listed() {
+    let project = Move::new(&[("bot/data/nlu.yml", RASA)]);
+    let notes = project.import();
+    for line in [6, 9, 25, 29] {
+        assert!(notes.contains(&format!("bot/data/nlu.yml:{line}:")), "line {line} in {notes}");
+    }
+    let grammar = project.read("grammars/bot.ron");
+    for part in [r#""code": Regex(r"[A-Z]{2}\d+")"#, r#""faq/hours": (reply: "From nine.")"#, r#""Lima""#] {
+        assert!(grammar.contains(part), "{part} in {grammar}");
+    }
+    assert!(project.read("grammars/bot.examples.jsonl").contains(r#""role":"to""#));
+    assert_eq!(project.parse("go to Roma"), json!(["travel", {"city": "Rome"}]));
+}
+
+#[test]
+fn snips_entities_keep_synonyms_and_may_be_open() {
+    let yaml = "type: intent\nname: light@on\nutterances:\n- \\[room] light on for [span:snips/duration]\n\
+                - broken [room\n---\ntype: entity\nname: room\nvalues:\n- [lounge, living room]\n- no\n";
+    let project = Move::new(&[("bot/en.yaml", yaml)]);
+    assert!(project.import().contains("bot/en.yaml:5:"));
+    assert_eq!(
+        project.parse("living room light on for 5 minutes"),
+        json!(["light@on", {"room": "lounge", "span": "PT5M"}])
+    );
+    assert_eq!(project.parse("attic light on for 5 minutes")[1]["room"], "attic");
+}
+
+#[test]
+fn rhasspy_tags_become_classes_ranges_and_fixed_slots() {
+    let ini = "[Common]\nlevel = (0..100 | half:50!int){level}\n\n[Dim]\n\\[please] dim $lamps to <Common.level>\n\
+               lights out (:0){level!int}\npaint it $colors{color}\nuse <missing>\n";
+    let colors: String = (0..30).map(|shade| format!("grey {shade}\n")).collect();
+    let lamps = "(desk lamp){lamp:light.desk}\n([big] floor lamp){lamp:light.floor}";
+    let project = Move::new(&[("bot/sentences.ini", ini), ("bot/slots/lamps", lamps), ("bot/slots/colors", &colors)]);
+    assert!(project.import().contains("bot/sentences.ini:8:"));
+    assert!(project.read("catalogs/colors.tsv").starts_with("name\ngrey 0\n"));
+    assert_eq!(project.parse("dim floor lamp to half"), json!(["Dim", {"lamp": "light.floor", "level": 50}]));
+    assert_eq!(project.parse("please dim desk lamp to ten"), json!(["Dim", {"lamp": "light.desk", "level": 10}]));
+    assert_eq!(project.parse("lights out"), json!(["Dim", {"level": 0}]));
+}
+
+#[test]
+fn alexa_prompts_become_questions_and_other_locales_are_listed() {
+    let model = json!({"interactionModel": {
+        "languageModel": {
+            "intents": [{"name": "Order", "samples": ["order {count} {drink}", "order a drink"], "slots": [
+                {"name": "drink", "type": "Drink"}, {"name": "count", "type": "AMAZON.NUMBER"}]}],
+            "types": [{"name": "Drink", "values": [{"id": "d1", "name": {"value": "coffee", "synonyms": ["joe"]}}]}]},
+        "dialog": {"intents": [{"name": "Order", "slots": [
+            {"name": "drink", "elicitationRequired": true, "prompts": {"elicitation": "which"}}]}]},
+        "prompts": [{"id": "which", "variations": [{"type": "SSML", "value": "<speak>Tea &amp; what?</speak>"}]}]}});
+    let project = Move::new(&[("bot/de-DE.json", &model.to_string()), ("bot/en-US.json", &model.to_string())]);
+    assert!(project.import().contains("bot/de-DE.json"));
+    assert_eq!(project.read("catalogs/Drink.tsv"), "name\tid\taliases\ncoffee\td1\tjoe\n");
+    assert!(project.read("grammars/bot.ron").contains(r#""drink": (ask: "Tea & what?")"#));
+    assert_eq!(project.parse("order two joe"), json!(["Order", {"count": 2, "drink": "coffee"}]));
+}
+
+#[test]
+fn hassil_blocks_keep_their_lists_and_responses() {
+    let yaml = "language: en\nintents:\n  Heat:\n    data:\n    - sentences: ['heat to {level}[ ]%']\n      \
+                slots: {mode: heat}\n      response: set\nlists:\n  level:\n    range: {from: 0, to: 100}\n\
+                responses:\n  intents:\n    Heat:\n      set: Heating\n";
+    let project = Move::new(&[("bot/heat.yaml", yaml)]);
+    project.import();
+    assert!(project.read("grammars/bot.ron").contains(r#"reply: "Heating""#));
+    assert_eq!(project.parse("heat to 20%"), json!(["Heat", {"level": 20, "mode": "heat"}]));
+}
+
+#[test]
+fn nothing_is_overwritten() {
+    let colors: String = (0..30).map(|shade| format!("grey {shade}\n")).collect();
+    let project = Move::new(&[
+        ("bot/sentences.ini", "[Paint]\npaint it $colors{color}"),
+        ("bot/slots/colors", &colors),
+        ("project/grammars/bot.ron", "Domain()"),
+        ("project/catalogs/colors.csv", "name\nred\n"),
+    ]);
+    assert!(project.run(&["import", "bot"], 1).1.contains("--name"));
+    assert_eq!(project.read("grammars/bot.ron"), "Domain()");
+    project.run(&["import", "bot/sentences.ini", "--name", "paint"], 0);
+    assert!(project.read("grammars/paint.ron").contains("{colors_2:color}"));
+}
+
+#[test]
+fn a_bad_file_fails_the_run_but_not_the_other_files() {
+    let project = Move::new(&[("bot/nlu.yml", RASA), ("bot/more.yml", "nlu:\n- intent: [a\n"), ("notes.txt", "hi")]);
+    assert!(project.run(&["import", "bot"], 1).1.contains("bot/more.yml:"));
+    assert!(project.read("grammars/bot.ron").contains("travel"));
+    assert!(project.run(&["import", "notes.txt"], 1).1.contains("format is not known"));
+    assert!(project.run(&["import", "absent"], 1).1.contains("cannot read"));
+}

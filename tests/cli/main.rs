@@ -1,0 +1,3 @@
+//! The binary, run as its users run it.
+
+mod import;
