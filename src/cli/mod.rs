@@ -11,6 +11,7 @@ mod parse;
 mod report;
 mod resolve;
 mod test;
+mod why;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Parse each argument, or each line of standard input, as one sentence
     Parse(parse::Args),
+    /// Say why a sentence means what it does, or why it is not understood
+    Why(why::Args),
     /// List the entities of a catalog that each name could mean
     Resolve(resolve::Args),
     /// Compile and train now
@@ -75,6 +78,7 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
     match command {
         None => shell(project.open()?, request, plain),
         Some(Command::Parse(args)) => args.run(project.open()?, request),
+        Some(Command::Why(args)) => args.run(project.open()?, request),
         Some(Command::Resolve(args)) => args.run(project.open()?),
         Some(Command::Build(args)) => args.run(project.open()?),
         Some(Command::Check(args)) => args.run(project.open()?),

@@ -2,9 +2,15 @@
 
 mod compare;
 mod complete;
+mod coverage;
+mod lints;
 mod probe;
+mod verdict;
 mod why_not;
 
 pub use compare::compare;
 pub use complete::complete;
+pub use coverage::Coverage;
+pub use lints::lints;
+pub use verdict::{Verdict, why};
 pub use why_not::{NearMiss, why_not};

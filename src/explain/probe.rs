@@ -20,18 +20,22 @@ pub struct Probe<'a> {
     pub lexicon: Lexicon<'a>,
     /// The latest sentence.
     pub lattice: Lattice,
+    /// Whether misspelt names are corrected.
+    pub corrects: bool,
 }
 
 /// A pattern whose words match a whole sentence.
 pub struct Found {
     pub pattern: PatternId,
+    /// Those of the frames in its slots.
+    pub nested: Vec<PatternId>,
     pub reading: Reading,
     pub fault: Option<Fault>,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(engine: &'a Engine, request: &'a Request) -> Self {
-        Self { engine, lexicon: engine.lexicon(request), lattice: Lattice::default() }
+        Self { engine, lexicon: engine.lexicon(request), lattice: Lattice::default(), corrects: false }
     }
 
     pub fn read(&mut self, text: &str) {
@@ -46,8 +50,8 @@ impl<'a> Probe<'a> {
             let wanted = scratch.matches.iter().filter(|found| is_wanted(lexicon.schema.intent_of(found.pattern)));
             let resolved = wanted.map(|found| {
                 let mut reading = scratch.reading(found, lexicon, lattice);
-                let fault = Resolver { lexicon, lattice, words: &[], near: false }.resolve(&mut reading).fault;
-                Found { pattern: found.pattern, reading, fault }
+                let fault = Resolver { lexicon, lattice, words: &[], near: self.corrects }.resolve(&mut reading).fault;
+                Found { pattern: found.pattern, nested: scratch.nested_patterns(found), reading, fault }
             });
             resolved.collect()
         })

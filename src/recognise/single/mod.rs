@@ -141,6 +141,11 @@ impl Scratch {
         self.trail.reading(found.pattern, found.trail, lexicon, lattice)
     }
 
+    /// The patterns of the frames inside a match, at every depth.
+    pub fn nested_patterns(&self, found: &Match) -> Vec<PatternId> {
+        self.trail.frames(found.trail)
+    }
+
     /// The skip words that a match left out.
     pub fn skipped(&self, found: &Match, lattice: &Lattice) -> Vec<Source> {
         let dropped = found.variant.checked_sub(1).map_or(&[][..], |variant| &self.variants[variant].dropped);

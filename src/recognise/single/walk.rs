@@ -360,6 +360,14 @@ impl Trail {
         }
     }
 
+    pub fn frames(&self, last: u32) -> Vec<PatternId> {
+        let inside = |step: &Step| match step.filled {
+            Filled::Frame(pattern, inner) => [vec![pattern], self.frames(inner)].concat(),
+            _ => Vec::new(),
+        };
+        self.steps(last).flat_map(inside).collect()
+    }
+
     pub fn reading(&self, pattern: PatternId, last: u32, lexicon: Lexicon, lattice: &Lattice) -> Reading {
         let schema = lexicon.schema;
         let block = schema[pattern].block;
