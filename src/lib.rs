@@ -20,6 +20,8 @@ pub mod rank;
 pub mod recognise;
 pub mod resolve;
 pub mod schema;
+#[cfg(feature = "serve")]
+mod serve;
 #[cfg(feature = "shell")]
 pub mod shell;
 #[cfg(test)]

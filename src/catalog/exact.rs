@@ -25,6 +25,10 @@ impl Cursor<'_> {
         Some(Self { node: self.keys.node(transition.addr), first: self.first + transition.out.value(), ..self })
     }
 
+    fn past_any_gap(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self).chain(self.step(DIGIT_GAP))
+    }
+
     pub fn walk(self, bytes: &[u8]) -> Option<Self> {
         bytes.iter().try_fold(self, |cursor, &byte| cursor.step(byte))
     }
@@ -56,7 +60,7 @@ impl Catalog {
         if text[at + leading..].starts_with(' ') || text[at..].starts_with(['-', '_']) {
             return;
         }
-        self.follow(self.root(), spelling, spelling.place(at), false, &mut |letters, name| {
+        self.follow(self.root(), spelling, spelling.place(at), &mut |letters, name| {
             let Some(end) = spelling.end_of(letters) else { return };
             each(end, name);
             // Brackets and quotes close a name, and so do symbols that it was listed with.
@@ -75,26 +79,19 @@ impl Catalog {
             || self.bearers(name).take(4).any(|entity| self.spelling(entity).ends_with(symbols))
     }
 
-    /// Walks the letters from `start`, and branches wherever number words could be listed as digits.
-    fn follow(
-        &self,
-        mut cursor: Cursor,
-        spelling: &Spelling,
-        start: usize,
-        after_digits: bool,
-        each: &mut dyn FnMut(usize, NameId),
-    ) {
+    /// Walks the letters from `start`, and branches wherever a number could be listed in its other spelling.
+    fn follow(&self, mut cursor: Cursor, spelling: &Spelling, start: usize, each: &mut dyn FnMut(usize, NameId)) {
         let letters = spelling.letters();
         let (mut numbers, mut has_digits) = (spelling.numbers_from(start), false);
         for place in start..letters.len() {
-            let follows_digit = if place == start { after_digits } else { letters[place - 1].is_ascii_digit() };
+            // A gap goes with the number after it, since words need none.
             while let [number, later @ ..] = numbers
-                && number.letters.start == place
+                && number.letters.start <= place + usize::from(letters[place] == DIGIT_GAP)
             {
-                let gap = if follows_digit { &[DIGIT_GAP][..] } else { &[] };
-                if let Some(branch) = cursor.walk(gap).and_then(|cursor| cursor.walk(&number.digits)) {
+                for branch in cursor.past_any_gap().filter_map(|cursor| cursor.walk(&number.other_spelling)) {
                     branch.name().into_iter().for_each(|name| each(number.letters.end, name));
-                    self.follow(branch, spelling, number.letters.end, true, each);
+                    let next = number.letters.end + usize::from(letters.get(number.letters.end) == Some(&DIGIT_GAP));
+                    branch.past_any_gap().for_each(|branch| self.follow(branch, spelling, next, each));
                 }
                 numbers = later;
             }
@@ -125,7 +122,7 @@ impl Catalog {
                 (end == span.end as usize).then(|| add(name)).unwrap_or(())
             });
         } else {
-            self.follow(self.root(), spelling, letters.start, false, &mut |end, name| {
+            self.follow(self.root(), spelling, letters.start, &mut |end, name| {
                 (end == letters.end).then(|| add(name)).unwrap_or(())
             });
         }

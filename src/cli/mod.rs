@@ -10,6 +10,8 @@ mod options;
 mod parse;
 mod report;
 mod resolve;
+#[cfg(feature = "serve")]
+mod serve;
 mod test;
 mod why;
 
@@ -56,6 +58,9 @@ enum Command {
     Init(init::Args),
     /// Convert the files of Rasa, Snips, Rhasspy, Alexa or hassil into the project
     Import(import::Args),
+    /// Serve the project over HTTP or Wyoming
+    #[cfg(feature = "serve")]
+    Serve(serve::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -86,6 +91,8 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
         Some(Command::Generate(args)) => args.run(project.open()?),
         Some(Command::Init(args)) => args.run(&project),
         Some(Command::Import(args)) => args.run(&project),
+        #[cfg(feature = "serve")]
+        Some(Command::Serve(args)) => args.run(project.open()?, request, circumstances.now.is_some()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

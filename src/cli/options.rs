@@ -28,7 +28,7 @@ pub struct Circumstances {
     context: Vec<(String, String)>,
     /// The time that dates are read against, such as 2027-03-10T09:00:00+01:00[Europe/Berlin]
     #[arg(long, global = true, value_name = "TIME", value_parser = crate::wire::read_time)]
-    now: Option<jiff::ZonedDateTime>,
+    pub now: Option<jiff::ZonedDateTime>,
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -48,9 +48,9 @@ impl ProjectOptions {
 }
 
 impl Circumstances {
-    pub fn request(self) -> Request {
-        let context = self.context.into_iter().map(|(key, value)| (key.into(), value.as_str().into())).collect();
-        Request { context, now: self.now.unwrap_or_else(jiff::ZonedDateTime::now), ..Request::default() }
+    pub fn request(&self) -> Request {
+        let context = self.context.iter().map(|(key, value)| (key.into(), value.as_str().into())).collect();
+        Request { context, now: self.now.clone().unwrap_or_else(jiff::ZonedDateTime::now), ..Request::default() }
     }
 }
 

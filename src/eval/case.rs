@@ -77,7 +77,7 @@ impl Case {
             Expected::Anything => (true, String::new()),
             Expected::Spans(labels) => (spans_agree(labels, &parse.slots), describe_labels(labels, &self.text)),
             Expected::Values(values) => (
-                *values == values_of(&parse.slots),
+                *values == Slot::values(&parse.slots),
                 values.iter().map(|(name, value)| format!(" {name}={}", quoted(value))).collect(),
             ),
         };
@@ -101,19 +101,6 @@ pub fn summary(parse: &Parse) -> String {
         .as_ref()
         .map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{}", describe_slots(&parse.slots)));
     parse.then.iter().fold(own, |line, next| format!("{line}, then {}", summary(next)))
-}
-
-/// A slot that is filled several times has a list, and one that holds a frame has that frame's values.
-fn values_of(slots: &[Slot]) -> BTreeMap<Name, Value> {
-    let mut lists = BTreeMap::<Name, Vec<Value>>::new();
-    for slot in slots {
-        let value = slot.frame.as_ref().map_or_else(|| slot.value.clone(), |frame| Value::Map(values_of(&frame.slots)));
-        lists.entry(slot.name.clone()).or_default().push(value);
-    }
-    lists
-        .into_iter()
-        .map(|(name, mut values)| (name, if values.len() == 1 { values.remove(0) } else { Value::List(values) }))
-        .collect()
 }
 
 /// Whether the slots that words filled are the labelled ones, at every depth.

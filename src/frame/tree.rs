@@ -37,6 +37,20 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// A slot that is filled several times has a list, and one that holds a frame has that frame's values.
+    pub fn values(slots: &[Self]) -> BTreeMap<Name, Value> {
+        let mut lists = BTreeMap::<Name, Vec<Value>>::new();
+        for slot in slots {
+            let value =
+                slot.frame.as_ref().map_or_else(|| slot.value.clone(), |frame| Value::Map(Self::values(&frame.slots)));
+            lists.entry(slot.name.clone()).or_default().push(value);
+        }
+        lists
+            .into_iter()
+            .map(|(name, mut values)| (name, if values.len() == 1 { values.remove(0) } else { Value::List(values) }))
+            .collect()
+    }
+
     /// Adds a slot that no words filled, unless there is one of its name.
     pub(crate) fn add_unsaid(slots: &mut Vec<Self>, name: &Name, value: impl FnOnce() -> Option<Value>) {
         if slots.iter().all(|slot| slot.name != *name) {

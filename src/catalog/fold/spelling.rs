@@ -30,13 +30,13 @@ pub struct Spelling {
     words: Vec<Span>,
 }
 
-/// Number words, which may also be read as their digits.
+/// A number, which may be listed in digits though it was said in words, or the other way round.
 #[derive(Clone, Debug)]
 pub struct Number {
     /// Of the spelling's letters.
     pub letters: Range<usize>,
-    pub digits: SmallVec<[u8; 16]>,
-    /// False for the "twenty" of "twenty one".
+    pub other_spelling: SmallVec<[u8; 16]>,
+    /// False for digits, and for the "twenty" of "twenty one".
     pub is_longest: bool,
 }
 
@@ -107,6 +107,9 @@ impl Spelling {
         for (at, written) in text.char_indices() {
             let inside_word = after_letter && written.is_ascii();
             after_letter = written.is_ascii_alphanumeric();
+            if written.is_ascii_digit() && !inside_word {
+                self.read_digits(at, locale);
+            }
             if inside_word || written.is_ascii() && !written.is_ascii_alphabetic() || !sentence.is_boundary(at) {
                 continue;
             }
@@ -123,13 +126,27 @@ impl Spelling {
                     if value.fract() == 0.0 { write!(room, "{}", value as u64) } else { write!(room, "{value}") };
                 let length = 24 - room.len();
                 let digits = SmallVec::from_slice(&digits[..length]);
-                let is_new = self.numbers[first..].iter().all(|old| old.letters != letters || old.digits != digits);
+                let is_new =
+                    self.numbers[first..].iter().all(|old| old.letters != letters || old.other_spelling != digits);
                 if written.is_ok() && is_new {
-                    self.numbers.push(Number { letters, digits, is_longest: false });
+                    self.numbers.push(Number { letters, other_spelling: digits, is_longest: false });
                 }
             });
             let longest = self.numbers[first..].iter().map(|number| number.letters.end).max();
             self.numbers[first..].iter_mut().for_each(|number| number.is_longest = Some(number.letters.end) == longest);
+        }
+    }
+
+    fn read_digits(&mut self, at: usize, locale: &Locale) {
+        let digits = self.text[at..].split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        let is_plain = digits.len() == 1 || digits.len() <= 3 && !digits.starts_with('0');
+        if let Some(words) = digits.parse().ok().filter(|_| is_plain).and_then(|number| locale.numbers().spell(number))
+        {
+            let (start, mut other_spelling) = (self.place(at), SmallVec::new());
+            words.chars().for_each(|letter| {
+                fold_letter(letter, |letter| other_spelling.extend(letter.encode_utf8(&mut [0; 4]).bytes()))
+            });
+            self.numbers.push(Number { letters: start..start + digits.len(), other_spelling, is_longest: false });
         }
     }
 
@@ -180,7 +197,7 @@ impl Spelling {
         for number in self.numbers_from(letters.start) {
             if number.is_longest && number.letters.start >= next && number.letters.end <= letters.end {
                 append(out, &self.letters[next..number.letters.start]);
-                append(out, &number.digits);
+                append(out, &number.other_spelling);
                 next = number.letters.end;
             }
         }
