@@ -11,7 +11,6 @@ use super::similarity::{EDIT, Letters, distance};
 use super::sketch::{self, SMALL, half_edits};
 use super::{Catalog, NameId, Spelling};
 use crate::Name;
-use crate::numeric::knob;
 use crate::text::{Sentence, Span};
 use crate::values::Locale;
 
@@ -20,6 +19,14 @@ const WITHOUT_SUFFIX: f32 = 0.95;
 const REORDERED: f32 = 0.9;
 /// Names that are less similar than the best by more than this are left out.
 const BEAM: f32 = 0.06;
+/// The cost of edits that each letter allows, where [`EDIT`] is one edit.
+const SLACK: f32 = 3.0;
+const SLACK_IN_COMMON_WORDS: f32 = 1.6;
+const MOST_SLACK: f32 = 35.0;
+/// The share of slack that goes with each tenfold growth of a catalog.
+const CROWDING: f32 = 0.04;
+/// What the edits after the first count between names that sound alike.
+const SOUND_ALIKE_PERCENT: u32 = 40;
 /// Bounds the work of one lookup.
 const MOST_COMPARED: usize = 40;
 const MOST_SCANNED: usize = 60_000;
@@ -65,6 +72,11 @@ impl<'a> Query<'a> {
     /// Reaches further than a match may, for suggesting what was meant.
     pub fn lenient(self) -> Self {
         Self { leniency: 3.0, ..self }
+    }
+
+    /// Reaches less far. Few names say little of which words are real, and "bathroom" must not become "Bedroom".
+    pub fn careful(self) -> Self {
+        Self { leniency: 0.75, ..self }
     }
 
     fn articles(&self) -> impl Iterator<Item = &[u8]> {
@@ -183,7 +195,7 @@ impl Catalog {
                 && query.sound().0.is_some()
                 && query.sound().0 == sketch::sound(letters)
             {
-                cost = EDIT + (cost - EDIT) * knob("snd", 50.0) as u32 / 100;
+                cost = EDIT + (cost - EDIT) * SOUND_ALIKE_PERCENT / 100;
             }
             if cost <= slack && (query.leniency > 1.0 || !self.differs_by_a_word(query, letters)) {
                 best = best.min(cost);
@@ -202,10 +214,9 @@ impl Catalog {
         let crowding = (self.len().max(100) as f32).log10();
         let words = || query.words.iter().map(|word| &query.key[word.clone()]);
         let is_common = |word: &[u8]| self.0.sketches.has_word(word) || self.is_filler(query, word);
-        let rate = if words().all(is_common) { knob("known", 1.3) } else { knob("unk", 2.4) }
-            * (1.0 + knob("crowd", 0.08) * (5.0 - crowding));
-        let slack = (rate * (length - knob("short", 1.5)) * query.leniency)
-            .min(knob("most", 3.5) * EDIT as f32 * query.leniency);
+        let rate =
+            if words().all(is_common) { SLACK_IN_COMMON_WORDS } else { SLACK } * (1.0 + CROWDING * (5.0 - crowding));
+        let slack = (rate * (length - 1.5) * query.leniency).min(MOST_SLACK * query.leniency);
         if length < 4.0 && query.leniency <= 1.0 { 0 } else { slack as u32 }
     }
 

@@ -51,7 +51,7 @@ impl Args {
             ));
         }
         let (changed, changes) = mpsc::channel();
-        let live = std::sync::Arc::new(Live::start(project.clone(), move || drop(changed.send(()))));
+        let live = std::sync::Arc::new(Live::start(project.clone(), move || changed.send(()).unwrap_or_default()));
         if live.snapshot().training {
             report::note("training");
         }

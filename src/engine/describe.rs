@@ -43,6 +43,8 @@ pub struct Wording {
     pub free: u64,
     /// Training never saw them with the intent.
     pub foreign: u64,
+    /// They stand where the intent has names.
+    pub name_like: u64,
 }
 
 impl Evidence<'_> {

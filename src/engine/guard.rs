@@ -42,12 +42,26 @@ pub fn refusal(
         .fold(0u64, |all, at| all | 1 << at);
     let unexplained = meaningful & !fit.explained;
     candidate.unexplained = unexplained.count_ones().min(4) as u8;
-    let strange = unexplained & wording.foreign;
+    let explained = meaningful & (fit.explained | if intent.examples > 0 { !wording.foreign } else { 0 });
+    // Another verb does no harm to a pattern that is otherwise whole. A word that could name a thing or a place does.
+    let before_the_last = 1u64.unbounded_shl(explained.checked_ilog2().unwrap_or(0)) - 1;
+    let is_whole = fit.missing == 0 && !fit.has_open_slot() && (unexplained & wording.foreign).count_ones() == 1;
+    let strange = unexplained & wording.foreign & !if is_whole { before_the_last & !wording.name_like } else { 0 };
     if strange != 0 || words.len() > 64 {
         return Some(Refusal::Unexplained(words[strange.trailing_zeros() as usize].source));
     }
-    let has_evidence = meaningful & (fit.explained | if intent.examples > 0 { !wording.foreign } else { 0 }) != 0;
-    (!has_evidence || candidate.resolution.undecided).then_some(Refusal::Vague)
+    let resolved = candidate
+        .resolution
+        .slots
+        .iter()
+        .filter(|slot| matches!(slot.outcome, Outcome::Listed | Outcome::Value))
+        .count();
+    let is_clear = match intent.examples {
+        0 if fit.has_open_slot() => explained != 0 && fit.missing == 0,
+        0 => explained != 0 && explained.count_ones() + resolved as u32 > fit.missing,
+        _ => explained != 0,
+    };
+    (!is_clear || candidate.resolution.undecided).then_some(Refusal::Vague)
 }
 
 /// The first negation that starts at one of these words.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::candidate::Candidate;
-use super::describe::{Evidence, Odds};
+use super::describe::{Evidence, Odds, Wording, bits};
 use super::{Engine, Recognisers, Scratch, Text, guard, lesson_key};
 use crate::frame::Sources;
 use crate::numeric::{knob, log_sum_exp};
@@ -15,6 +15,8 @@ use crate::schema::{IntentId, TypeId};
 
 /// Turns the classifier's margins into log-odds.
 const SHARPNESS: f32 = 5.0;
+/// A word could be a name if a reading with this share of the best one's probability has it in a slot.
+const NAME_LIKE: f32 = 0.05;
 const MOST_INTENTS: usize = 5;
 const READINGS_AN_INTENT: usize = 5;
 
@@ -148,7 +150,12 @@ pub fn propose(
             let is_likely = prior(proposal) > prior(&pool[0]) - knob("nearbeam", 7.0);
             candidate.resolution = Resolver { lexicon, lattice, words, near: near && has_unlisted && is_likely }
                 .resolve(&mut candidate.reading);
-            candidate.refusal = guard::refusal(machine, lexicon, &lattice.sentence, words, candidate, wording);
+            let rivals = pool.iter().filter(|rival| {
+                rival.intent == proposal.intent && rival.probability > NAME_LIKE * proposal.probability
+            });
+            let name_like = rivals.flat_map(|rival| &rival.slots).fold(0, |all, slot| all | bits(slot.words.clone()));
+            candidate.refusal =
+                guard::refusal(machine, lexicon, &lattice.sentence, words, candidate, Wording { name_like, ..wording });
         }
         near &= rank > 0 || candidate.unmatched() > 0.0 || candidate.similarity() < 1.0;
         super::describe::after_resolving(lexicon, candidate, words, mentions);

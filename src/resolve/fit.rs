@@ -2,7 +2,7 @@
 
 use crate::schema::outline::{Outline, Phrase, slot_bit};
 use crate::schema::{PatternId, Reading, Schema, SlotId, TypeKind};
-use crate::text::{Shape, Word, hash_word};
+use crate::text::{Sentence, Shape, Word, hash_word};
 use crate::values::Locale;
 
 /// The best way through a pattern.
@@ -20,6 +20,11 @@ pub struct Fit {
 }
 
 impl Fit {
+    /// Whether it has a wildcard among the guess's slots.
+    pub fn has_open_slot(self) -> bool {
+        self.open != 0
+    }
+
     /// Words that are not listed need the pattern's own wording around them.
     pub(super) fn admits_any_text(self, slot: SlotId) -> bool {
         self.open & slot_bit(slot) != 0 && self.missing == 0
@@ -44,7 +49,7 @@ pub struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(schema: &'a Schema, locale: &Locale, reading: &Reading, words: &[Word]) -> Self {
+    pub fn new(schema: &'a Schema, locale: &Locale, reading: &Reading, sentence: &Sentence, words: &[Word]) -> Self {
         let outline = schema.outline();
         let (mut places, mut is_filler) = (vec![0; outline.words().len()], vec![false; outline.words().len()]);
         for word in locale.words().fillers.iter().filter_map(|filler| outline.word(hash_word(filler))) {
@@ -53,7 +58,13 @@ impl<'a> Fitter<'a> {
         let mut meaningful = 0;
         for (index, word) in words.iter().enumerate().take(64) {
             let is_free = !reading.fillers.iter().any(|filler| filler.source.overlaps(word.source));
-            if let Some(known) = outline.word(word.hash).filter(|_| is_free) {
+            let own = outline
+                .word(word.hash)
+                .filter(|known| outline.words()[known.0 as usize].intents.contains(&reading.intent));
+            let akin = || {
+                outline.akin(sentence.slice(word.span), reading.intent).filter(|_| outline.word(word.hash).is_none())
+            };
+            if let Some(known) = is_free.then(|| own.or_else(akin)).flatten() {
                 places[known.0 as usize] |= 1 << index;
                 meaningful |= u64::from(!is_filler[known.0 as usize] && word.shape != Shape::Mark) << index;
             }

@@ -11,6 +11,7 @@ use crate::values::{Locale, digits};
 
 /// Bounds the search for misspelt names in one sentence.
 const MOST_NEAR_LOOKUPS: usize = 32;
+const FEW_NAMES: usize = 2000;
 const REMEMBERED_LOOKUPS: usize = 12;
 const LONGEST_REGEX_MATCH: usize = 128;
 
@@ -196,7 +197,8 @@ impl<'a> Lexicon<'a> {
         for shelf in self.shelves(kind) {
             let known = lattice.near.iter().position(|(known, place, _)| (*known, *place) == (shelf, span));
             if known.is_none() && lattice.near.len() < MOST_NEAR_LOOKUPS {
-                let near = self.catalog(shelf).near(&Query::new(&lattice.spelling, span, self.locale));
+                let (catalog, query) = (self.catalog(shelf), Query::new(&lattice.spelling, span, self.locale));
+                let near = catalog.near(&if catalog.len() < FEW_NAMES { query.careful() } else { query });
                 lattice.near.push((shelf, span, near));
             } else if known.is_none() {
                 continue;

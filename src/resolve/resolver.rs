@@ -90,7 +90,7 @@ impl Resolver<'_> {
         // A dialog asks for these.
         let optional =
             intent.slots.iter().filter(|slot| slot.ask.is_some()).fold(0, |bits, slot| bits | slot_bit(slot.slot));
-        let mut fitter = Fitter::new(schema, self.lexicon.locale, reading, self.words);
+        let mut fitter = Fitter::new(schema, self.lexicon.locale, reading, &self.lattice.sentence, self.words);
         let mut blocks = Vec::new();
         for &block in &intent.blocks {
             let fits: SmallVec<[_; 8]> =

@@ -79,6 +79,28 @@ impl Outline {
         self.by_hash.get(&hash).copied()
     }
 
+    /// The intent's word of which this one is another ending, or a slip of one letter.
+    pub fn akin(&self, said: &str, intent: IntentId) -> Option<WordId> {
+        let length = said.chars().count();
+        let is_akin = |word: &PatternWord| {
+            let stem = word.text.chars().zip(said.chars()).take_while(|(a, b)| a == b).count();
+            let own = word.text.chars().count();
+            let is_slip = || {
+                stem > 0
+                    && own >= 5
+                    && own.abs_diff(length) <= 1
+                    && rapidfuzz::distance::osa::distance(word.text.chars(), said.chars()) == 1
+            };
+            stem >= 4 && own - stem <= 1 && length - stem <= 2 || is_slip()
+        };
+        let words =
+            self.words.iter().zip(0..).filter(|(word, _)| length >= 4 && word.text.as_bytes()[0] == said.as_bytes()[0]);
+        words
+            .filter(|(word, _)| word.intents.contains(&intent))
+            .find(|(word, _)| is_akin(word))
+            .map(|(_, id)| WordId(id))
+    }
+
     /// The slots that a phrase must fill, and that it may.
     fn slots(&self, phrase: &Phrase) -> (u64, u64) {
         let over = |items: &[Phrase], must: fn(u64, u64) -> u64| {

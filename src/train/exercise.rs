@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::roughen::roughen;
+use super::roughen::{rename, roughen};
 use super::sample::Sampler;
 use crate::engine::Engine;
 use crate::frame::{Context, LabelledSentence};
@@ -21,6 +21,7 @@ const HIDE_EVERY: u64 = 8;
 const HIDDEN_SHARE: f32 = 0.7;
 /// However many sentences an intent's patterns allow, it gets between these many samples.
 const SAMPLES: (usize, usize) = (60, 400);
+const RENAME_EVERY: usize = 12;
 const SAMPLES_A_PATTERN: usize = 15;
 const MOST_SAMPLES: usize = 20_000;
 
@@ -117,8 +118,15 @@ pub fn from_grammar(engine: &Engine) -> Vec<Exercise> {
             if round % 2 == 1 {
                 roughen(&mut draft.pieces, engine, &mut rng);
             }
+            let is_renamed = round % RENAME_EVERY == 0
+                && rename(&mut draft.pieces, engine, sampler.made_up_word(&mut rng), &mut rng);
             let exercise = Exercise::new(engine, &sampler.write(&draft), true, &mut buffers)?;
-            Some(Exercise { context: draft.context, sampled: true, ..exercise })
+            Some(Exercise {
+                context: draft.context,
+                sampled: true,
+                hidden: exercise.hidden.or(is_renamed.then_some((0, 0.0))),
+                ..exercise
+            })
         });
         exercises.collect::<Vec<_>>()
     };

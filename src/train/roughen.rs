@@ -4,6 +4,17 @@ use fastrand::Rng;
 
 use super::sample::Piece;
 use crate::engine::Engine;
+use crate::schema::TypeKind;
+
+/// Gives one slot a word that no class has, so that the tagger learns where names stand and not only which they are.
+pub fn rename(pieces: &mut [Piece], engine: &Engine, made_up: String, rng: &mut Rng) -> bool {
+    let schema = engine.schema();
+    let names = pieces.iter_mut().filter_map(|piece| match piece {
+        Piece::Slot(used, words) if matches!(schema[used.kind].kind, TypeKind::Class { .. }) => Some(words),
+        _ => None,
+    });
+    rng.choice(names.collect::<Vec<_>>()).map(|words| *words = made_up).is_some()
+}
 
 /// Changes one or two words outside the slots.
 pub fn roughen(pieces: &mut [Piece], engine: &Engine, rng: &mut Rng) {

@@ -90,6 +90,10 @@ impl<'a> Sampler<'a> {
         (0..ATTEMPTS).find_map(|_| self.draft_pattern(*rng.choice(&self.patterns[intent.index()])?, 0, rng))
     }
 
+    pub(super) fn made_up_word(&self, rng: &mut Rng) -> String {
+        invent::word(&self.letters, rng)
+    }
+
     fn lexicon(&self) -> Lexicon<'_> {
         self.engine.lexicon(&self.request)
     }
@@ -223,7 +227,7 @@ impl<'a> Sampler<'a> {
                             .filter(|_| place % 2 == 1 && rng.bool())
                         {
                             Some(filler) => filler.clone(),
-                            None => invent::word(&self.letters, rng),
+                            None => self.made_up_word(rng),
                         };
                         let words: Vec<String> = (0..5).map(&mut word).collect();
                         words[..[1, 1, 2, 3, 3, 5][rng.usize(..6)]].join(" ")
