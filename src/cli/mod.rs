@@ -2,6 +2,8 @@
 
 mod build;
 mod check;
+mod eval;
+mod gazetteer;
 mod generate;
 mod import;
 mod init;
@@ -52,6 +54,10 @@ enum Command {
     Check(check::Args),
     /// Run the cases
     Test(test::Args),
+    /// Score labelled sentences
+    Eval(eval::Args),
+    /// Select from a usage log what a project without catalogs should know
+    Gazetteer(gazetteer::Args),
     /// Sample labelled sentences from the grammars
     Generate(generate::Args),
     /// Start a project
@@ -88,6 +94,8 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
         Some(Command::Build(args)) => args.run(project.open()?),
         Some(Command::Check(args)) => args.run(project.open()?),
         Some(Command::Test(args)) => args.run(project.open()?, request),
+        Some(Command::Eval(args)) => args.run(project.open()?, request),
+        Some(Command::Gazetteer(args)) => args.run(project.open()?),
         Some(Command::Generate(args)) => args.run(project.open()?),
         Some(Command::Init(args)) => args.run(&project),
         Some(Command::Import(args)) => args.run(&project),

@@ -157,6 +157,9 @@ pub fn propose(
             candidate.refusal =
                 guard::refusal(machine, lexicon, &lattice.sentence, words, candidate, Wording { name_like, ..wording });
         }
+        if let entries @ [_, ..] = engine.compiled.gazetteer.readings(lattice.sentence.text()) {
+            candidate.recall(entries, lexicon.schema, &lattice.sentence);
+        }
         near &= rank > 0 || candidate.unmatched() > 0.0 || candidate.similarity() < 1.0;
         super::describe::after_resolving(lexicon, candidate, words, mentions);
     }

@@ -1,5 +1,6 @@
 //! The way of a sentence: propose, resolve, describe, guard, rank, decide and present.
 
+mod cached;
 mod candidate;
 pub(crate) mod clause;
 pub(crate) mod commands;
@@ -22,6 +23,7 @@ pub use self::model::Model;
 pub(crate) use self::model::{Ranker, Recognisers, lesson_key};
 use crate::catalog::Catalog;
 use crate::frame::Parse;
+use crate::rank::Gazetteer;
 use crate::recognise::input::Mention;
 use crate::recognise::single::{self, Machine};
 use crate::recognise::vectors::{Encode, Vectors};
@@ -41,6 +43,7 @@ const MOST_TRANSCRIPTS: usize = 16;
 pub struct Compiled {
     pub schema: Schema,
     pub machine: Machine,
+    pub gazetteer: Gazetteer,
 }
 
 /// Immutable, cheap to clone, and shared between threads.
@@ -76,8 +79,8 @@ struct Text {
 }
 
 impl Compiled {
-    pub fn new(schema: Schema) -> Self {
-        Self { machine: Machine::compile(&schema), schema }
+    pub fn new(schema: Schema, gazetteer: Gazetteer) -> Self {
+        Self { machine: Machine::compile(&schema), schema, gazetteer }
     }
 }
 

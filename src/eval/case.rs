@@ -130,6 +130,13 @@ fn describe_slots(slots: &[Slot]) -> String {
     slots.iter().map(describe).collect()
 }
 
+pub(super) fn describe_frame(frame: Option<&crate::frame::LabelledFrame>, text: &str) -> String {
+    frame.map_or_else(
+        || NOT_UNDERSTOOD.into(),
+        |frame| format!("{}{}", frame.intent, describe_labels(&frame.slots, text)),
+    )
+}
+
 fn describe_labels(labels: &[Label], text: &str) -> String {
     let describe = |label: &Label| match &label.frame {
         Some(frame) => format!(" {}=({}{})", label.name, frame.intent, describe_labels(&frame.slots, text)),

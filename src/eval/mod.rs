@@ -1,5 +1,9 @@
 //! Cases and scores.
 
 mod case;
+mod report;
+mod scores;
 
 pub use case::{Case, CaseResult, run_cases, summary};
+pub use report::{Confusion, Mistake, Report, Trial};
+pub use scores::{Bin, Scores};

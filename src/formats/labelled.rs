@@ -48,13 +48,19 @@ struct Frame {
 
 /// Lines with an error are left out.
 pub fn read(file: &str, text: &str) -> (Vec<LabelledSentence>, Vec<Diagnostic>) {
-    read_lines(file, text, |row: Row, _| {
-        let slots = labels(row.slots.unwrap_or_default(), &row.text)?;
-        Ok(LabelledSentence {
-            frame: row.intent.map(|intent| LabelledFrame { intent, slots }),
-            text: row.text,
-            domain: row.domain,
-        })
+    read_lines(file, text, |row, _| sentence(row))
+}
+
+pub fn from_json(row: serde_json::Value) -> Result<LabelledSentence, String> {
+    sentence(serde_json::from_value(row).map_err(|error| error.to_string())?)
+}
+
+fn sentence(row: Row) -> Result<LabelledSentence, String> {
+    let slots = labels(row.slots.unwrap_or_default(), &row.text)?;
+    Ok(LabelledSentence {
+        frame: row.intent.map(|intent| LabelledFrame { intent, slots }),
+        text: row.text,
+        domain: row.domain,
     })
 }
 

@@ -27,3 +27,21 @@ pub struct Label {
     pub group: Option<Name>,
     pub frame: Option<LabelledFrame>,
 }
+
+impl LabelledFrame {
+    /// The places of the slots that words filled.
+    pub fn of(intent: &Name, slots: &[super::Slot]) -> Self {
+        let label = |slot: &super::Slot| {
+            Some(Label {
+                name: slot.name.clone(),
+                start: slot.start?,
+                end: slot.end?,
+                value: None,
+                role: slot.role.clone(),
+                group: slot.group.clone(),
+                frame: slot.frame.as_ref().map(|frame| Self::of(&frame.intent, &frame.slots)),
+            })
+        };
+        Self { intent: intent.clone(), slots: slots.iter().filter_map(label).collect() }
+    }
+}

@@ -36,6 +36,7 @@ pub enum Role {
     Examples,
     Dev,
     Cases,
+    Gazetteer,
     Catalog,
     Language,
     /// It looks as if it were meant for us, but its name says nothing that we know.
@@ -146,6 +147,7 @@ fn role(file: &str, language: &str) -> Option<Role> {
         ("grammars", "jsonl") => match lower.rsplit(['.', '/']).nth(1) {
             Some("examples") => Role::Examples,
             Some("dev") => Role::Dev,
+            Some("gazetteer") => Role::Gazetteer,
             Some("cases") => Role::Cases,
             _ => Role::Stray,
         },

@@ -15,6 +15,7 @@ use crate::Name;
 use crate::catalog::{Catalog, Table};
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::{Compiled, Engine};
+use crate::rank::Gazetteer;
 use crate::schema::{CatalogHeader, Schema};
 use crate::text::Language;
 use crate::values::{LanguageFile, Locale};
@@ -64,8 +65,10 @@ impl Project {
         let inputs = listed.iter().filter(|(_, role)| !matches!(role, Role::Cases | Role::Stray | Role::Settings));
         let hashes = store.hashes(&self.files, inputs.map(|(file, _)| file.clone()));
         let key_of = |roles| key(having(roles).map(|file| (file, hashes[file])).collect::<Vec<_>>());
-        let sources_key =
-            key((key_of(&[Role::Ron, Role::Hassil, Role::Layout, Role::Examples, Role::Dev]), &settings.language));
+        let sources_key = key((
+            key_of(&[Role::Ron, Role::Hassil, Role::Layout, Role::Examples, Role::Dev, Role::Gazetteer]),
+            &settings.language,
+        ));
 
         let language: Language =
             store.get("language", sources_key).map(|(language, _)| language).unwrap_or_else(|| {
@@ -202,7 +205,8 @@ impl Memory {
         if !fallbacks.is_empty() {
             schema = link(&self.sources).0;
         }
-        (Arc::new(Compiled::new(schema)), diagnostics, if fallbacks.is_empty() { 0 } else { key(fallbacks) })
+        let gazetteer = Gazetteer::new(self.sources.0.iter().flat_map(|(_, source)| source.cached.clone()));
+        (Arc::new(Compiled::new(schema, gazetteer)), diagnostics, if fallbacks.is_empty() { 0 } else { key(fallbacks) })
     }
 }
 

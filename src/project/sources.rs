@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Origin};
 use crate::formats::{hassil, labelled, ron};
 use crate::frame::LabelledSentence;
 use crate::grammar::Domain;
+use crate::rank::Cached;
 use crate::text::Language;
 use crate::train::Corpus;
 
@@ -21,6 +22,7 @@ pub struct Source {
     hash: u64,
     pub domains: Vec<Domain>,
     pub examples: Vec<LabelledSentence>,
+    pub cached: Vec<Cached>,
     dev: Vec<LabelledSentence>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -61,7 +63,7 @@ impl Sources {
         }
         let mut singles: Vec<_> = listed
             .iter()
-            .filter(|(_, role)| matches!(role, Role::Ron | Role::Hassil | Role::Examples | Role::Dev))
+            .filter(|(_, role)| matches!(role, Role::Ron | Role::Hassil | Role::Examples | Role::Dev | Role::Gazetteer))
             .collect();
         singles.sort_by_key(|(file, _)| !file.ends_with(".json"));
         for (file, role) in singles {
@@ -112,6 +114,10 @@ impl Source {
         match role {
             Role::Ron => grammar(ron::read(file, text)),
             Role::Hassil => grammar(hassil::read(file, text)),
+            Role::Gazetteer => {
+                let (cached, diagnostics) = labelled::read_lines(file, text, |entry, _| Ok(entry));
+                Self { cached, diagnostics, ..Self::default() }
+            }
             _ => match (labelled::read(file, text), role) {
                 ((dev, diagnostics), Role::Dev) => Self { dev, diagnostics, ..Self::default() },
                 ((examples, diagnostics), _) => Self { examples, diagnostics, ..Self::default() },

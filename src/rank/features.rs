@@ -46,6 +46,7 @@ features! {
         ValuesRead = 0.5 "values could be read",
         ValuesUnread = -0.5 "values could not be read",
         Heard = 1.0 "speech recogniser's score",
+        Cached = 3.0 "the gazetteer has this reading",
         NoNames = 0.0 "no name to look up",
     }
 }

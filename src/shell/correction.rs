@@ -23,7 +23,7 @@ impl Correction {
         let sentence = LabelledSentence {
             text: text.to_owned(),
             domain: reading.map(|reading| reading.domain.clone()),
-            frame: reading.map(|reading| labelled(&reading.intent, &reading.slots)),
+            frame: reading.map(|reading| LabelledFrame::of(&reading.intent, &reading.slots)),
         };
         let slots = reading.iter().flat_map(|reading| &reading.slots);
         let catalogs = slots.filter_map(|slot| Some((slot.name.clone(), slot.entity.as_ref()?.catalog.clone())));
@@ -99,21 +99,6 @@ impl Correction {
 
 fn literal(letter: &char) -> impl Iterator<Item = char> + use<> {
     crate::grammar::is_special(*letter).then_some('\\').into_iter().chain(letter.to_lowercase())
-}
-
-fn labelled(intent: &Name, slots: &[Slot]) -> LabelledFrame {
-    let label = |slot: &Slot| {
-        Some(Label {
-            name: slot.name.clone(),
-            start: slot.start?,
-            end: slot.end?,
-            value: None,
-            role: slot.role.clone(),
-            group: slot.group.clone(),
-            frame: slot.frame.as_ref().map(|frame| labelled(&frame.intent, &frame.slots)),
-        })
-    };
-    LabelledFrame { intent: intent.clone(), slots: slots.iter().filter_map(label).collect() }
 }
 
 /// The code points of the first place where the words stand, whatever their case; whole words if possible.

@@ -2,6 +2,7 @@
 
 mod contests;
 mod exercise;
+mod gazetteer;
 mod invent;
 mod roughen;
 mod sample;
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 
 use self::contests::Held;
 use self::exercise::Exercise;
+pub use self::gazetteer::{Selection, Usage, select_gazetteer};
 pub use self::sample::Sampler;
 use crate::engine::{Engine, Model, Recognisers, lesson_key};
 use crate::frame::LabelledSentence;

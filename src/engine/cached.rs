@@ -1,0 +1,42 @@
+//! Between a candidate's lookups and a gazetteer's entries.
+
+use super::Candidate;
+use crate::rank::{Cached, CachedSlot, Feature, General};
+use crate::resolve::Outcome;
+use crate::schema::Schema;
+use crate::text::Sentence;
+
+impl Candidate {
+    pub(crate) fn to_cached(&self, schema: &Schema, sentence: &Sentence) -> Cached {
+        let (mut slots, mut evidence) = (Vec::new(), self.resolution.slots.iter());
+        self.reading.for_each_leaf(&mut |filler| {
+            let looked_up =
+                evidence.next().filter(|evidence| matches!(evidence.outcome, Outcome::Listed | Outcome::NoMatch));
+            slots.push(CachedSlot {
+                name: schema[filler.slot].clone(),
+                text: sentence.slice(sentence.span(filler.source)).into(),
+                similarity: looked_up.map(|evidence| evidence.similarity),
+                popularity: looked_up.map_or(0.0, |evidence| evidence.popularity),
+            });
+        });
+        Cached { text: sentence.text().into(), intent: schema[self.reading.intent].name.clone(), slots }
+    }
+
+    /// Gives the slots that have no catalog here what their catalogs once said.
+    pub(super) fn recall(&mut self, entries: &[Cached], schema: &Schema, sentence: &Sentence) {
+        let own = self.to_cached(schema, sentence);
+        let words =
+            |entry: &Cached| entry.slots.iter().map(|slot| (slot.name.clone(), slot.text.clone())).collect::<Vec<_>>();
+        let Some(entry) = entries.iter().find(|entry| entry.intent == own.intent && words(entry) == words(&own)) else {
+            return;
+        };
+        for (evidence, slot) in
+            self.resolution.slots.iter_mut().zip(&entry.slots).filter(|(evidence, _)| evidence.outcome == Outcome::Free)
+        {
+            let Some(similarity) = slot.similarity else { continue };
+            evidence.outcome = if similarity > 0.0 { Outcome::Listed } else { Outcome::NoMatch };
+            (evidence.similarity, evidence.popularity) = (similarity, slot.popularity);
+        }
+        self.features.push((Feature::General(General::Cached), if self.unmatched() > 0.0 { -1.0 } else { 1.0 }));
+    }
+}
