@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::lines::write_json;
 use super::{Outcome, report};
 use crate::diagnostic::{Diagnostic, Origin, Severity};
+use crate::dialog;
 use crate::explain::lints;
 use crate::project::{Loaded, Project};
 
@@ -32,7 +33,11 @@ impl Args {
         let Loaded { engine, mut diagnostics, .. } = project.load();
         // What an error leaves out would make the rest of its file look unused.
         let is_broken = |file| diagnostics.iter().any(|problem| problem.is_error() && problem.origin.file == file);
-        let warnings: Vec<_> = lints(&engine).into_iter().filter(|lint| !is_broken(lint.origin.file.clone())).collect();
+        let warnings: Vec<_> = lints(&engine)
+            .into_iter()
+            .chain(dialog::check(&engine))
+            .filter(|lint| !is_broken(lint.origin.file.clone()))
+            .collect();
         diagnostics.extend(warnings.into_iter().chain(project.cases().1));
         diagnostics.sort();
         if self.json {

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file of its own.
 
 mod build;
+mod chat;
 mod check;
 mod eval;
 mod gazetteer;
@@ -44,6 +45,8 @@ struct Cli {
 enum Command {
     /// Parse each argument, or each line of standard input, as one sentence
     Parse(parse::Args),
+    /// Answer each argument, or each line of standard input, as a turn of one dialog
+    Chat(chat::Args),
     /// Say why a sentence means what it does, or why it is not understood
     Why(why::Args),
     /// List the entities of a catalog that each name could mean
@@ -85,10 +88,12 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
+    let is_time_fixed = circumstances.is_time_fixed();
     let request = circumstances.request();
     match command {
         None => shell(project.open()?, request, plain),
         Some(Command::Parse(args)) => args.run(project.open()?, request),
+        Some(Command::Chat(args)) => args.run(project.open()?, request, is_time_fixed),
         Some(Command::Why(args)) => args.run(project.open()?, request),
         Some(Command::Resolve(args)) => args.run(project.open()?),
         Some(Command::Build(args)) => args.run(project.open()?),

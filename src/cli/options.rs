@@ -48,6 +48,10 @@ impl ProjectOptions {
 }
 
 impl Circumstances {
+    pub fn is_time_fixed(&self) -> bool {
+        self.now.is_some()
+    }
+
     pub fn request(&self) -> Request {
         let context = self.context.iter().map(|(key, value)| (key.into(), value.as_str().into())).collect();
         Request { context, now: self.now.clone().unwrap_or_else(jiff::ZonedDateTime::now), ..Request::default() }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::dialog::{Step, StepRow, replay};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::{Engine, Scratch};
@@ -14,10 +15,20 @@ use crate::resolve::Request;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     pub origin: Origin,
+    /// The sentence, or a dialog's first.
     pub text: String,
     pub context: Context,
-    /// `None`: it must not be understood.
+    /// Of the sentence's first command. `None` if it must not be understood, and for a dialog.
     pub intent: Option<Name>,
+    now: Option<jiff::ZonedDateTime>,
+    /// One for each command of the sentence.
+    frames: Vec<ExpectedFrame>,
+    turns: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct ExpectedFrame {
+    intent: Option<Name>,
     slots: Expected,
 }
 
@@ -30,10 +41,20 @@ enum Expected {
 
 #[derive(Deserialize)]
 struct Row {
-    text: String,
-    #[serde(default)]
+    text: Option<String>,
     context: Option<Context>,
+    now: Option<String>,
+    intent: Option<Name>,
     #[serde(default)]
+    slots: serde_json::Value,
+    #[serde(default)]
+    then: Vec<FrameRow>,
+    #[serde(default)]
+    turns: Vec<StepRow>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct FrameRow {
     intent: Option<Name>,
     #[serde(default)]
     slots: serde_json::Value,
@@ -51,38 +72,75 @@ impl Case {
     /// Lines with an error are left out.
     pub fn read(file: &str, text: &str) -> (Vec<Self>, Vec<Diagnostic>) {
         labelled::read_lines(file, text, |row: Row, origin| {
-            let slots = match row.slots {
-                serde_json::Value::Null => Expected::Anything,
-                serde_json::Value::Object(values) => {
-                    Expected::Values(values.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
-                }
-                spans => Expected::Spans(labelled::labels(
-                    serde_json::from_value(spans).map_err(|error| error.to_string())?,
-                    &row.text,
-                )?),
-            };
-            Ok(Self { origin, text: row.text, context: row.context.unwrap_or_default(), intent: row.intent, slots })
+            let turns: Vec<_> = row.turns.into_iter().map(Step::new).collect::<Result<_, _>>()?;
+            let text =
+                turns.first().map(|first| first.text.clone()).or(row.text).ok_or("a case needs `text` or `turns`")?;
+            let frames = std::iter::once(FrameRow { intent: row.intent.clone(), slots: row.slots }).chain(row.then);
+            let frames = frames.map(|frame| ExpectedFrame::new(frame, &text)).collect::<Result<_, _>>()?;
+            let now = row.now.as_deref().map(crate::wire::read_time).transpose()?;
+            Ok(Self { origin, text, context: row.context.unwrap_or_default(), intent: row.intent, now, frames, turns })
         })
     }
 
-    /// `request` gives all but the case's own context.
+    pub fn is_dialog(&self) -> bool {
+        !self.turns.is_empty()
+    }
+
+    /// `request` gives all but the case's own context and time.
     pub fn run(&self, engine: &Engine, request: &Request, scratch: &mut Scratch) -> CaseResult {
-        let mut request = request.clone();
+        let mut request = Request { now: self.now.as_ref().unwrap_or(&request.now).clone(), ..request.clone() };
         request.context.extend(self.context.clone());
+        if self.is_dialog() {
+            return replay(&self.turns, engine, &request, scratch);
+        }
         self.judge(&engine.parse(&self.text, &request, scratch))
     }
 
     pub fn judge(&self, parse: &Parse) -> CaseResult {
-        let (slots_agree, slots) = match &self.slots {
-            Expected::Anything => (true, String::new()),
-            Expected::Spans(labels) => (spans_agree(labels, &parse.slots), describe_labels(labels, &self.text)),
-            Expected::Values(values) => (
-                *values == Slot::values(&parse.slots),
-                values.iter().map(|(name, value)| format!(" {name}={}", quoted(value))).collect(),
-            ),
+        let expected: Vec<_> = self.frames.iter().map(|frame| frame.describe(&self.text)).collect();
+        let passed = ExpectedFrame::all_agree(&self.frames, std::iter::once(parse).chain(&parse.then));
+        CaseResult { passed, expected: expected.join(", then "), actual: summary(parse) }
+    }
+}
+
+impl ExpectedFrame {
+    /// Spans count in `text`.
+    pub fn new(row: FrameRow, text: &str) -> Result<Self, String> {
+        let slots = match row.slots {
+            serde_json::Value::Null => Expected::Anything,
+            serde_json::Value::Object(values) => {
+                Expected::Values(values.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+            }
+            spans => Expected::Spans(labelled::labels(
+                serde_json::from_value(spans).map_err(|error| error.to_string())?,
+                text,
+            )?),
         };
-        let expected = self.intent.as_ref().map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{slots}"));
-        CaseResult { passed: self.intent == parse.intent && slots_agree, expected, actual: summary(parse) }
+        Ok(Self { intent: row.intent, slots })
+    }
+
+    pub fn all_agree<'a>(expected: &[Self], mut found: impl Iterator<Item = &'a Parse>) -> bool {
+        expected.iter().all(|frame| found.next().is_some_and(|parse| frame.agrees(parse))) && found.next().is_none()
+    }
+
+    fn agrees(&self, parse: &Parse) -> bool {
+        self.intent == parse.intent
+            && match &self.slots {
+                Expected::Anything => true,
+                Expected::Spans(labels) => spans_agree(labels, &parse.slots),
+                Expected::Values(values) => *values == Slot::values(&parse.slots),
+            }
+    }
+
+    pub fn describe(&self, text: &str) -> String {
+        let slots = match &self.slots {
+            Expected::Anything => String::new(),
+            Expected::Spans(labels) => describe_labels(labels, text),
+            Expected::Values(values) => {
+                values.iter().map(|(name, value)| format!(" {name}={}", quoted(value))).collect()
+            }
+        };
+        self.intent.as_ref().map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{slots}"))
     }
 }
 
