@@ -31,5 +31,11 @@ pub mod train;
 pub mod values;
 pub mod wire;
 
+pub use diagnostic::Diagnostic;
+pub use engine::{Engine, Scratch};
+pub use frame::{Parse, Slot, Value};
+pub use project::Project;
+pub use resolve::Request;
+
 /// The name of a domain, intent, slot, type or file. Short ones clone without allocating.
 pub type Name = smol_str::SmolStr;

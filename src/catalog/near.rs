@@ -59,6 +59,7 @@ pub struct Query<'a> {
     sound: OnceCell<(Option<String>, Option<u64>)>,
     /// Times the usual slack.
     leniency: f32,
+    most_compared: usize,
 }
 
 impl<'a> Query<'a> {
@@ -66,7 +67,16 @@ impl<'a> Query<'a> {
         let letters = spelling.letters_of(span);
         let words =
             spelling.words(letters.clone()).map(|word| word.start - letters.start..word.end - letters.start).collect();
-        Self { spelling, span, locale, key: &spelling.letters()[letters], words, sound: OnceCell::new(), leniency: 1.0 }
+        Self {
+            spelling,
+            span,
+            locale,
+            key: &spelling.letters()[letters],
+            words,
+            sound: OnceCell::new(),
+            leniency: 1.0,
+            most_compared: MOST_COMPARED,
+        }
     }
 
     /// Reaches further than a match may, for suggesting what was meant.
@@ -77,6 +87,11 @@ impl<'a> Query<'a> {
     /// Reaches less far. Few names say little of which words are real, and "bathroom" must not become "Bedroom".
     pub fn careful(self) -> Self {
         Self { leniency: 0.75, ..self }
+    }
+
+    /// Compares only the likeliest few names, since one sentence makes many lookups.
+    pub fn brief(self) -> Self {
+        Self { most_compared: MOST_COMPARED / 6, ..self }
     }
 
     fn articles(&self) -> impl Iterator<Item = &[u8]> {
@@ -283,7 +298,7 @@ impl Catalog {
             .map(|same| (same[0].0, usize::MAX - same.len(), same[0].1))
             .collect();
         merged.sort_unstable();
-        merged.into_iter().take(MOST_COMPARED).map(|(bound, _, name)| (bound, name)).collect()
+        merged.into_iter().take(query.most_compared).map(|(bound, _, name)| (bound, name)).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::formats::labelled::json_cause;
 use crate::text::printable;
 use crate::wire::Utterance;
 
-const BATCH: usize = 1 << 20;
+const BATCH: usize = 128 << 10;
 /// A longer line is an error, and is not kept in memory.
 const LONGEST_LINE: usize = 4 << 20;
 /// Fewer lines than this are not worth another thread.

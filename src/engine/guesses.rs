@@ -135,21 +135,19 @@ pub fn propose(
             && recognisers.taught.contains(&lesson_key(words, proposal.intent, &proposal.slots));
         described.push((index, evidence.before_resolving(candidate, &proposal.slots, proposal.probability)));
     }
-    // Correcting names is the costly part, and cannot help once the likeliest frame has all its names.
-    let mut near = true;
-    for (rank, (proposal, (index, wording))) in pool.iter().zip(described).enumerate() {
+    let has_unlisted = |proposal: &Proposal| {
+        let is_listed = |slot: &Tagged| mentions.iter().any(|mention| mention.words() == slot.words);
+        let mut has_unlisted = false;
+        visit(&proposal.slots, &mut |slot| has_unlisted |= slot.tag.frame.is_none() && !is_listed(slot));
+        has_unlisted
+    };
+    // Correcting names is the costly part, and cannot help if the likeliest frame's words are all listed somewhere.
+    let corrects = pool.first().is_some_and(|first| first.slots.is_empty() || has_unlisted(first));
+    for (proposal, (index, wording)) in pool.iter().zip(described) {
         let candidate = &mut candidates[index];
         if proposal.matched.is_none() {
-            let is_listed = |slot: &Tagged| {
-                mentions.iter().any(|mention| {
-                    mention.words() == slot.words && lexicon.schema[TypeId(mention.kind)].kind.is_listed()
-                })
-            };
-            let mut has_unlisted = false;
-            visit(&proposal.slots, &mut |slot| has_unlisted |= slot.tag.frame.is_none() && !is_listed(slot));
-            let is_likely = prior(proposal) > prior(&pool[0]) - knob("nearbeam", 7.0);
-            candidate.resolution = Resolver { lexicon, lattice, words, near: near && has_unlisted && is_likely }
-                .resolve(&mut candidate.reading);
+            let near = corrects && prior(proposal) > prior(&pool[0]) - knob("nearbeam", 6.0);
+            candidate.resolution = Resolver { lexicon, lattice, words, near }.resolve(&mut candidate.reading);
             let rivals = pool.iter().filter(|rival| {
                 rival.intent == proposal.intent && rival.probability > NAME_LIKE * proposal.probability
             });
@@ -160,7 +158,6 @@ pub fn propose(
         if let entries @ [_, ..] = engine.compiled.gazetteer.readings(lattice.sentence.text()) {
             candidate.recall(entries, lexicon.schema, &lattice.sentence);
         }
-        near &= rank > 0 || candidate.unmatched() > 0.0 || candidate.similarity() < 1.0;
         super::describe::after_resolving(lexicon, candidate, words, mentions);
     }
 }

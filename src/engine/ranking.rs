@@ -113,7 +113,9 @@ impl Ranker {
         let is_sure = always_answer || first.refusal.is_none() && (first.pattern.is_some() || first.is_taught);
         let in_scope = if is_sure { 1.0 } else { self.confidence.in_scope(&outlook) };
         let right = in_scope * self.confidence.right(&outlook);
-        let answers = is_sure || first.refusal.is_none() && in_scope * outlook.intent_share > 1.0 - in_scope;
+        let answers = is_sure
+            || first.refusal.is_none()
+                && crate::numeric::knob("cost", 4.0) * in_scope * outlook.intent_share > 1.0 - in_scope;
         // A rule's refusal is evidence that the statistics do not have.
         let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };
         Decision {

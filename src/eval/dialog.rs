@@ -90,8 +90,11 @@ pub fn dialog_case<'a>(turns: impl IntoIterator<Item = (&'a str, &'a Request, &'
     let (mut rows, mut start, mut passed) = (Vec::new(), None, 0);
     for (text, request, turn) in turns {
         let mut row = format!(r#"{{"text": {}, "status": "{}""#, json!(text), turn.status);
-        let frames: Vec<_> =
-            turn.frames.iter().map(|frame| json!({"intent": frame.intent, "slots": Slot::values(&frame.slots)})).collect();
+        let frames: Vec<_> = turn
+            .frames
+            .iter()
+            .map(|frame| json!({"intent": frame.intent, "slots": Slot::values(&frame.slots)}))
+            .collect();
         let since = request.now.timestamp().as_second() - start.get_or_insert(&request.now).timestamp().as_second();
         let wait = (since - passed).max(0);
         passed += wait;

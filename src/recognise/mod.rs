@@ -7,4 +7,6 @@ pub mod labels;
 pub mod series;
 pub mod single;
 pub mod tagger;
+#[cfg(test)]
+mod tests;
 pub mod vectors;

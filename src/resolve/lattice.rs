@@ -13,7 +13,9 @@ use crate::values::{Locale, Read};
 #[derive(Clone, Debug, Default)]
 pub struct Lattice {
     pub sentence: Sentence,
+    /// Made when the first name is looked up.
     pub(super) spelling: Spelling,
+    is_spelt: bool,
     /// The names that start at the latest places asked about, as ranges of `names`.
     pub(super) name_lookups: Vec<(Shelf, usize, Range<usize>)>,
     /// Each with its end, and its class if it is in a list.
@@ -45,17 +47,17 @@ pub enum Said {
 impl Lattice {
     pub fn read(&mut self, text: &str, locale: &Locale) {
         self.sentence.read(text, locale.language());
-        self.restart(locale);
+        self.restart();
     }
 
     /// Becomes another sentence without some of its words.
-    pub fn read_without(&mut self, other: &Sentence, dropped: &[Span], locale: &Locale) {
+    pub fn read_without(&mut self, other: &Sentence, dropped: &[Span]) {
         self.sentence.read_without(other, dropped);
-        self.restart(locale);
+        self.restart();
     }
 
-    fn restart(&mut self, locale: &Locale) {
-        self.spelling.read(&self.sentence, locale);
+    fn restart(&mut self) {
+        self.is_spelt = false;
         self.name_lookups.clear();
         self.names.clear();
         self.numbers.0 = usize::MAX;
@@ -63,7 +65,11 @@ impl Lattice {
         self.near.clear();
     }
 
-    pub fn spelling(&self) -> &Spelling {
+    #[inline]
+    pub fn spell(&mut self, locale: &Locale) -> &Spelling {
+        if !std::mem::replace(&mut self.is_spelt, true) {
+            self.spelling.read(&self.sentence, locale);
+        }
         &self.spelling
     }
 }

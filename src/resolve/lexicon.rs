@@ -134,6 +134,7 @@ impl<'a> Lexicon<'a> {
         if let Some((_, _, names)) = latest.find(|(known, start, _)| *start == at && *known == shelf) {
             return names.clone();
         }
+        lattice.spell(self.locale);
         let (first, names, catalog) = (lattice.names.len(), &mut lattice.names, self.catalog(shelf));
         if !is_inside_digits(lattice.sentence.text(), at) {
             catalog.names_at(&lattice.spelling, at, |end, name| {
@@ -178,7 +179,7 @@ impl<'a> Lexicon<'a> {
             return self.shelves(kind).find_map(|shelf| {
                 let name = self
                     .catalog(shelf)
-                    .names_of(&lattice.spelling, span)
+                    .names_of(lattice.spell(self.locale), span)
                     .into_iter()
                     .find(|&name| self.has(kind, shelf, name))?;
                 Some(Meaning::Named(Named::new(kind, shelf, name, 1.0)))
@@ -197,8 +198,8 @@ impl<'a> Lexicon<'a> {
         for shelf in self.shelves(kind) {
             let known = lattice.near.iter().position(|(known, place, _)| (*known, *place) == (shelf, span));
             if known.is_none() && lattice.near.len() < MOST_NEAR_LOOKUPS {
-                let (catalog, query) = (self.catalog(shelf), Query::new(&lattice.spelling, span, self.locale));
-                let near = catalog.near(&if catalog.len() < FEW_NAMES { query.careful() } else { query });
+                let (catalog, query) = (self.catalog(shelf), Query::new(lattice.spell(self.locale), span, self.locale));
+                let near = catalog.near(&if catalog.len() < FEW_NAMES { query.careful() } else { query.brief() });
                 lattice.near.push((shelf, span, near));
             } else if known.is_none() {
                 continue;

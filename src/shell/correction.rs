@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::Name;
 use crate::diagnostic::Origin;
-use crate::frame::{Hypothesis, Label, LabelledFrame, LabelledSentence, Slot};
+use crate::frame::{Hypothesis, Label, LabelledFrame, LabelledSentence};
 use crate::schema::{IntentId, Schema, TypeKind};
 use crate::text::{is_unspaced, is_word_char};
 

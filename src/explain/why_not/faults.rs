@@ -149,7 +149,8 @@ fn unlisted<'f>(inquiry: &Inquiry, probe: &Probe, found: &'f Found, slot: SlotId
 
 fn close_names(probe: &Probe, kind: TypeId, source: Source) -> Vec<(Said, f32)> {
     let (lexicon, lattice) = (probe.lexicon, &probe.lattice);
-    let query = Query::new(lattice.spelling(), lattice.sentence.span(source), lexicon.locale).lenient();
+    let spelling = crate::catalog::Spelling::new(&lattice.sentence, lexicon.locale);
+    let query = Query::new(&spelling, lattice.sentence.span(source), lexicon.locale).lenient();
     let near = lexicon
         .shelves(kind)
         .flat_map(|shelf| lexicon.catalog(shelf).near(&query).into_iter().map(move |near| (shelf, near)));

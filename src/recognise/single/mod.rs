@@ -6,6 +6,8 @@ mod order;
 mod program;
 mod skipping;
 mod stops;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -83,7 +85,7 @@ impl Machine {
         if self.patterns.is_empty() {
             return;
         }
-        self.prepare(lexicon, lattice, scratch);
+        self.prepare(lattice, scratch);
         let Scratch { automaton, trail, accepted, variants, lattices, matches, .. } = scratch;
         for (index, lattice) in std::iter::once(lattice).chain(&mut lattices[..variants.len()]).enumerate() {
             accepted.clear();
@@ -105,7 +107,7 @@ impl Machine {
         if self.patterns.is_empty() {
             return Vec::new();
         }
-        self.prepare(lexicon, lattice, scratch);
+        self.prepare(lattice, scratch);
         let Scratch { automaton, prospects, trail, variants, lattices, .. } = scratch;
         let mut stops = Vec::new();
         for lattice in std::iter::once(lattice).chain(&mut lattices[..variants.len()]) {
@@ -115,7 +117,7 @@ impl Machine {
         stops
     }
 
-    fn prepare(&self, lexicon: Lexicon, lattice: &Lattice, scratch: &mut Scratch) {
+    fn prepare(&self, lattice: &Lattice, scratch: &mut Scratch) {
         if scratch.owner != self.id || scratch.automaton.is_full() {
             (scratch.owner, scratch.automaton, scratch.prospects) =
                 (self.id, Automaton::default(), Prospects::default());
@@ -124,7 +126,7 @@ impl Machine {
         self.skipper.variants(&lattice.sentence, &mut scratch.variants);
         scratch.lattices.resize_with(scratch.lattices.len().max(scratch.variants.len()), Lattice::default);
         for (variant, shortened) in scratch.variants.iter().zip(&mut scratch.lattices) {
-            shortened.read_without(&lattice.sentence, &variant.dropped, lexicon.locale);
+            shortened.read_without(&lattice.sentence, &variant.dropped);
         }
     }
 
