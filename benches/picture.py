@@ -19,7 +19,12 @@ BACKGROUND, FOREGROUND = "#16181d", "#d8dee9"
 PALETTE = {"cd0000": "#f07178", "00cd00": "#98c379", "cd00cd": "#c792ea", "00cdcd": "#56c7d6", "5c5cff": "#73a9ff"}
 # Boxes and bars are drawn as shapes, so that they join up in any font. Each line goes from the cell's middle.
 LINES = {"─": "lr", "│": "ud", "╭": "rd", "╮": "ld", "╰": "ur", "╯": "ul", "├": "udr", "└": "ur"}
-STROKES = {"l": f"h-{CELL_WIDTH / 2}", "r": f"h{CELL_WIDTH / 2}", "u": f"v-{CELL_HEIGHT / 2}", "d": f"v{CELL_HEIGHT / 2}"}
+STROKES = {
+    "l": f"h-{CELL_WIDTH / 2}",
+    "r": f"h{CELL_WIDTH / 2}",
+    "u": f"v-{CELL_HEIGHT / 2}",
+    "d": f"v{CELL_HEIGHT / 2}",
+}
 BARS = {"█": 1.0, "▌": 0.5}
 
 
