@@ -8,18 +8,6 @@ use tempfile::TempDir;
 
 use crate::terminal::{Terminal, find};
 
-const F1: &str = "\x1bOP";
-const F2: &str = "\x1bOQ";
-const F3: &str = "\x1bOR";
-const F4: &str = "\x1bOS";
-const F5: &str = "\x1b[15~";
-const F6: &str = "\x1b[17~";
-const END: &str = "\x05";
-const CLEAR: &str = "\x15";
-const QUIT: &str = "\x11";
-const SAVE: &str = "\x13";
-const UNDO: &str = "\x1a";
-
 const GRAMMAR: &str = "grammars/cafe.ron";
 const CAFE: &str = r#"// The counter.
 Domain(
@@ -81,8 +69,8 @@ fn the_demo_explains_itself_and_cannot_be_saved() {
     shell.see("Try:").press("play hello by adele").see("song = Hello").see("artist = Adele");
     shell.see("Why 1 beats 2").see("Entities").see("Domains").press("\r").see("Playing Hello by Adele.");
     shell.press("who is not critically hurt?").see("│     └ ");
-    shell.press(F2).see("grammars/medic.ron:").press("x").see("(unsaved)").press(SAVE).see("sayso init");
-    assert!(shell.press(QUIT).see("Unsaved edits").press("d").finish().success());
+    shell.hit("F2").see("grammars/medic.ron:").press("x").see("(unsaved)").hit("Ctrl-S").see("sayso init");
+    assert!(shell.hit("Ctrl-Q").see("Unsaved edits").press("d").finish().success());
     assert_eq!(fs::read_dir(nowhere.path()).unwrap().count(), 0);
 }
 
@@ -91,11 +79,11 @@ fn a_failing_sentence_is_explained_fixed_and_kept_as_a_case() {
     let cafe = Cafe::new();
     let mut shell = cafe.shell();
     shell.press("i want a large latte without delay\r").see("Not understood").see("grammars/cafe.ron:7");
-    shell.press(F2).see("// the usual").press(END).press("\r\"i want a {size} {drink} without delay\",");
+    shell.hit("F2").see("// the usual").hit("End").press("\r\"i want a {size} {drink} without delay\",");
     shell.see("drink = latte").see("pattern 0.").see("fixed   i want a large latte");
     assert_eq!(cafe.read(GRAMMAR), CAFE, "it parses before any save");
-    shell.press(SAVE).see("Saved grammars/cafe.ron").press(F2).press(":case\r").see("cases 1/1");
-    assert!(shell.press(QUIT).finish().success());
+    shell.hit("Ctrl-S").see("Saved grammars/cafe.ron").hit("F2").press(":case\r").see("cases 1/1");
+    assert!(shell.hit("Ctrl-Q").finish().success());
     cafe.sayso(&["test"]).assert().success();
 }
 
@@ -108,8 +96,8 @@ fn saves_by_another_editor_take_effect_and_a_broken_one_keeps_the_last_good_vers
     cafe.write("catalogs/drink.tsv", "name\nEspresso\n");
     shell.see("drink = Espresso");
     cafe.write(GRAMMAR, &CAFE.replace("\"pay\": (", "\"pay\" ("));
-    shell.see("error grammars/cafe.ron:12").press(CLEAR).press("i want a large espresso").see("size = large");
-    shell.press(F6).see("╭ grammars/cafe.ron:12");
+    shell.see("error grammars/cafe.ron:12").hit("Ctrl-U").press("i want a large espresso").see("size = large");
+    shell.hit("F6").see("╭ grammars/cafe.ron:12");
     cafe.write(GRAMMAR, &CAFE.replace("the bill", "check"));
     shell.see(r#"["check"]"#).see("broke   the bill").see("cases 0/1");
 }
@@ -118,7 +106,7 @@ fn saves_by_another_editor_take_effect_and_a_broken_one_keeps_the_last_good_vers
 fn a_correction_becomes_a_pattern_and_an_example() {
     let cafe = Cafe::new();
     let mut shell = cafe.shell();
-    shell.press("Brew us some mocha").see("Not understood").press(F5).see("out of scope");
+    shell.press("Brew us some mocha").see("Not understood").hit("F5").see("out of scope");
     shell.press(":intent ord\t\r:slot drink mocha\r").see("brew us some {drink}");
     shell.press(":pattern\r").see("Added the pattern").see("pattern 0.").press(":example\r").see("Added the example");
     let added = "// the usual\n                \"brew us some {drink}\",\n";
@@ -143,8 +131,8 @@ fn a_file_that_changed_on_disk_is_not_overwritten() {
     shell.press(":edit cafe.ron\r").see("// The counter.").press("// mine").see("(unsaved)");
     let theirs = CAFE.replace("The counter", "Theirs");
     cafe.write(GRAMMAR, &theirs);
-    shell.press(SAVE).see("changed on disk").press(QUIT).see("Unsaved edits").press("s").see("changed on disk");
-    shell.press(F2).press(":revert\r").see("// Theirs").press(QUIT).finish();
+    shell.hit("Ctrl-S").see("changed on disk").hit("Ctrl-Q").see("Unsaved edits").press("s").see("changed on disk");
+    shell.hit("F2").press(":revert\r").see("// Theirs").hit("Ctrl-Q").finish();
     assert_eq!(cafe.read(GRAMMAR), theirs);
 }
 
@@ -152,11 +140,11 @@ fn a_file_that_changed_on_disk_is_not_overwritten() {
 fn errors_are_marked_in_the_editor_and_undone() {
     let cafe = Cafe::new();
     let mut shell = cafe.shell();
-    shell.press("the bill").press(F2).see("cafe.ron:12").press("\x1b[200~<nope> \x1b[201~").see("1 error");
+    shell.press("the bill").hit("F2").see("cafe.ron:12").press("\x1b[200~<nope> \x1b[201~").see("1 error");
     let is_marked = |screen: &vt100::Screen| {
         find(screen, "<nope> the").is_some_and(|(row, column)| screen.cell(row, column + 1).unwrap().inverse())
     };
-    shell.wait_until("the error was marked", is_marked).press(UNDO).see_no("1 error").see_no("unsaved");
+    shell.wait_until("the error was marked", is_marked).hit("Ctrl-Z").see_no("1 error").see_no("unsaved");
 }
 
 #[test]
@@ -165,7 +153,7 @@ fn the_users_editor_opens_at_the_pattern() {
     cafe.write("editor", "#!/bin/sh\necho \"$1\" > line\nsed 's/At once/Coming/' \"$2\" > new && mv new \"$2\"\n");
     let editor = cafe.0.path().join("editor");
     fs::set_permissions(&editor, fs::Permissions::from_mode(0o755)).unwrap();
-    cafe.shell_with(&[("EDITOR", editor.to_str().unwrap())]).press("the bill").see("At once").press(F4).see("Coming");
+    cafe.shell_with(&[("EDITOR", editor.to_str().unwrap())]).press("the bill").see("At once").hit("F4").see("Coming");
     assert_eq!(cafe.read("line"), "+12\n");
 }
 
@@ -182,11 +170,11 @@ fn a_dialog_shows_its_state_and_is_kept_as_a_case() {
 fn help_completion_history_and_the_browser() {
     let cafe = Cafe::new();
     let mut shell = cafe.shell();
-    shell.press(F1).see("Everywhere").mouse(65, "this help").see_no("Everywhere").press(F1).see("Try:");
+    shell.hit("F1").see("Everywhere").mouse(65, "this help").see_no("Everywhere").hit("F1").see("Try:");
     shell.press("i want a large mo\t").see("› i want a large mocha").press("\r").see("One large mocha.");
     shell.press(":contxt\r").see("did you mean `context`?");
-    shell.press(F3).see("entries: 3").press("\r").mouse(0, "pay").see("sample").press("\r").see("› the bill");
-    assert!(shell.press(QUIT).finish().success());
+    shell.hit("F3").see("entries: 3").press("\r").mouse(0, "pay").see("sample").press("\r").see("› the bill");
+    assert!(shell.hit("Ctrl-Q").finish().success());
     cafe.shell().press("\x12moc").see("search “moc” › i want a large mocha");
 }
 
@@ -196,9 +184,9 @@ fn wide_characters_escapes_and_any_size_are_drawn_safely() {
     let mut shell = cafe.shell();
     shell.press("\x1b[200~i want a\nsmall 绿茶\x1b[201~").see("drink = 绿茶");
     shell.wait_until("the cursor followed", |screen| screen.cursor_position() == (22, 21));
-    shell.press(F2).see("// the usual");
+    shell.hit("F2").see("// the usual");
     for (rows, columns) in [(2, 2), (5, 12), (8, 3)] {
-        shell.resize(rows, columns).press(F2).wait_until("it drew", |screen| screen.cursor_position().0 < rows);
+        shell.resize(rows, columns).hit("F2").wait_until("it drew", |screen| screen.cursor_position().0 < rows);
     }
     shell
         .resize(40, 140)

@@ -51,6 +51,10 @@ impl Terminal {
         self
     }
 
+    pub fn hit(&mut self, name: &str) -> &mut Self {
+        self.press(key(name))
+    }
+
     #[track_caller]
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
         let deadline = Instant::now() + DEADLINE;
@@ -118,6 +122,26 @@ impl Drop for Terminal {
         if let Ok(None) = self.child.try_wait() {
             let _ = self.child.kill();
         }
+    }
+}
+
+/// What a terminal sends for a key.
+pub fn key(name: &str) -> &'static str {
+    match name {
+        "F1" => "\x1bOP",
+        "F2" => "\x1bOQ",
+        "F3" => "\x1bOR",
+        "F4" => "\x1bOS",
+        "F5" => "\x1b[15~",
+        "F6" => "\x1b[17~",
+        "End" => "\x1b[F",
+        "Enter" => "\r",
+        "Tab" => "\t",
+        "Ctrl-Q" => "\x11",
+        "Ctrl-S" => "\x13",
+        "Ctrl-U" => "\x15",
+        "Ctrl-Z" => "\x1a",
+        _ => panic!("no key is called {name}"),
     }
 }
 
