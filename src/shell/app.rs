@@ -11,7 +11,7 @@ use super::keys::{self, Action, LineAction};
 use super::panes::{Target, describe};
 use super::session::Session;
 use super::viewport::{Slot, Viewports};
-use crate::shell::pending::dialog::Turn;
+use crate::dialog::Turn;
 
 const WHEEL_ROWS: isize = 2;
 
@@ -86,8 +86,7 @@ impl App {
         if text.trim().is_empty() || text.starts_with(':') {
             self.rehearsal = None;
         } else if self.rehearsal.is_none() || text != self.session.current.text() {
-            self.session.show(text);
-            self.rehearsal = Some(self.session.rehearse(text));
+            self.rehearsal = Some(self.session.rehearse(text).0.turn);
         }
     }
 

@@ -4,9 +4,9 @@ use super::panes::describe;
 use super::session::Session;
 use crate::Name;
 use crate::diagnostic::{Origin, closest};
+use crate::dialog;
 use crate::explain;
 use crate::frame::Value;
-use crate::shell::pending::dialog;
 
 const COMPLETIONS: usize = 24;
 

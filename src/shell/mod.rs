@@ -19,7 +19,6 @@ mod keep;
 mod keys;
 mod layout;
 mod panes;
-mod pending;
 mod plain;
 mod session;
 mod terminal;

@@ -110,8 +110,8 @@ impl Prompt {
         for frame in &turn.frames {
             pane.row(format!("  {}{}", summary(frame), if frame.is_guess() { " (a guess)" } else { "" }), None);
         }
-        let (is_idle, current) = (turn.frames.is_empty(), &self.session.current);
-        for miss in current.misses.iter().take(1).filter(|_| is_idle && current.parse.intent.is_none()) {
+        let current = &self.session.current;
+        for miss in current.misses.iter().take(1).filter(|_| current.shows_misses()) {
             let place = miss.pattern.as_ref().map(|origin| format!(" ({})", panes::place(origin))).unwrap_or_default();
             pane.row(format!("  {}: {}{place}", miss.intent, miss.reason), None);
         }

@@ -10,10 +10,10 @@ use super::current::Current;
 use super::documents::Documents;
 use crate::Name;
 use crate::diagnostic::Diagnostic;
+use crate::dialog::{self, Turn};
 use crate::engine::Scratch;
 use crate::project::{Project, Snapshot};
 use crate::resolve::Request;
-use crate::shell::pending::dialog::{self, Turn};
 
 /// How many of the dialog's sentences run again after a change.
 const SENTENCES_CHECKED: usize = 200;
@@ -96,7 +96,7 @@ impl Session {
         });
     }
 
-    pub fn show(&mut self, text: &str) {
+    fn show(&mut self, text: &str) {
         if text != self.current.text() {
             self.correction = None;
             self.parse(text, None);
@@ -104,24 +104,30 @@ impl Session {
     }
 
     pub fn parse_again(&mut self, asked_about: Option<Name>) {
-        let text = std::mem::take(&mut self.current.parse.text);
-        self.parse(&text, asked_about);
+        let earlier = std::mem::take(&mut self.current);
+        self.parse(earlier.text(), asked_about);
+        if self.current.parse.intent.is_none() {
+            self.current.in_dialog = earlier.in_dialog;
+        }
     }
 
     fn parse(&mut self, text: &str, asked_about: Option<Name>) {
         self.current = Current::new(&self.snapshot.engine, text, asked_about, &self.request_now(), &mut self.scratch);
     }
 
-    /// What the dialog would answer, without saying it.
-    pub fn rehearse(&mut self, text: &str) -> Turn {
-        dialog::turn(&self.snapshot.engine, &mut self.state.clone(), text, &self.request_now(), &mut self.scratch)
+    /// Shows a sentence, and returns the dialog's answer and next state without moving it on.
+    pub fn rehearse(&mut self, text: &str) -> (Exchange, dialog::State) {
+        self.show(text);
+        let (request, mut state) = (self.request_now(), self.state.clone());
+        let turn = dialog::turn(&self.snapshot.engine, &mut state, text, &request, &mut self.scratch);
+        self.current.hear(&turn, &self.state, &state);
+        (Exchange { said: text.to_owned(), request, turn }, state)
     }
 
     pub fn say(&mut self, text: &str) -> &Turn {
-        self.show(text);
-        let request = self.request_now();
-        let turn = dialog::turn(&self.snapshot.engine, &mut self.state, text, &request, &mut self.scratch);
-        self.exchanges.push(Exchange { said: text.to_owned(), request, turn });
+        let exchange;
+        (exchange, self.state) = self.rehearse(text);
+        self.exchanges.push(exchange);
         self.check();
         &self.exchanges[self.exchanges.len() - 1].turn
     }

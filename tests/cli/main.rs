@@ -7,3 +7,9 @@ mod demo;
 mod files;
 mod import;
 mod pitfalls;
+#[cfg(all(unix, feature = "shell"))]
+mod shell;
+#[cfg(all(unix, feature = "shell"))]
+mod terminal;
+#[cfg(all(unix, feature = "shell"))]
+mod tutorial;

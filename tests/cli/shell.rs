@@ -68,7 +68,7 @@ fn the_demo_explains_itself_and_cannot_be_saved() {
     let mut shell = Terminal::start(nowhere.path(), &[], &[]);
     shell.see("Try:").press("play hello by adele").see("song = Hello").see("artist = Adele");
     shell.see("Why 1 beats 2").see("Entities").see("Domains").press("\r").see("Playing Hello by Adele.");
-    shell.press("who is not critically hurt?").see("│     └ ");
+    shell.press("who is not critically hurt?").see("│ └ condition = injured");
     shell.hit("F2").see("grammars/medic.ron:").press("x").see("(unsaved)").hit("Ctrl-S").see("sayso init");
     assert!(shell.hit("Ctrl-Q").see("Unsaved edits").press("d").finish().success());
     assert_eq!(fs::read_dir(nowhere.path()).unwrap().count(), 0);
@@ -161,7 +161,13 @@ fn the_users_editor_opens_at_the_pattern() {
 fn a_dialog_shows_its_state_and_is_kept_as_a_case() {
     let cafe = Cafe::new();
     let mut shell = cafe.shell();
-    shell.press("i want a latte\r").see("Which size?").see("waiting").press("large\r").see("One large latte.");
+    shell
+        .press("i want a latte\r")
+        .see("Which size?")
+        .see("pending: order")
+        .press("large\r")
+        .see("One large latte.")
+        .see("In this dialog: order");
     shell.press(":dialog\r").see("cases 1/1").press(":context table=7\r").press("the bill").see("table = 7");
     cafe.sayso(&["test"]).assert().success();
 }

@@ -37,7 +37,8 @@ fn the_tutorial_is_true() {
 fn run(folder: &Path, command: &str) -> String {
     let script = format!("sayso() {{ \"$SAYSO\" \"$@\"; }}; {command} 2>&1");
     let mut sh = Command::new("sh");
-    let output = sh.args(["-c", &script]).env("SAYSO", env!("CARGO_BIN_EXE_sayso")).current_dir(folder).output().unwrap();
+    let output =
+        sh.args(["-c", &script]).env("SAYSO", env!("CARGO_BIN_EXE_sayso")).current_dir(folder).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     assert!(output.status.success(), "{command}:\n{text}");
     text

@@ -3,9 +3,9 @@
 use ratatui::text::Span;
 
 use super::{Pane, Target};
+use crate::dialog::Turn;
 use crate::schema::Schema;
 use crate::shell::correction::Correction;
-use crate::shell::pending::dialog::Turn;
 use crate::shell::session::Session;
 use crate::shell::theme;
 
@@ -19,11 +19,15 @@ pub fn dialog(session: &Session, rehearsal: Option<&Turn>, width: u16) -> Pane {
         pane.text("", &exchange.turn.reply, theme::PLAIN, None);
         exchange.turn.notes.iter().for_each(|note| pane.text("· ", note, theme::FAINT, None));
     }
+    if session.state.awaits_answer() || rehearsal.is_none() && !session.exchanges.is_empty() {
+        pane.text("", &session.state.to_string(), theme::slot(0), None);
+    }
     for (key, value) in &session.request.context {
         pane.text("@ ", &format!("{key}={value}"), theme::DOUBTFUL, None);
     }
     if let Some(turn) = rehearsal {
         pane.text("↵ ", &turn.reply, theme::FAINT, None);
+        turn.notes.iter().for_each(|note| pane.text("· ", note, theme::FAINT, None));
     }
     pane.focus = pane.rows.len().saturating_sub(1)..pane.rows.len();
     pane

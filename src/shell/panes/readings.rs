@@ -14,7 +14,9 @@ const ROOM_FOR_SOURCES: usize = 76;
 pub fn readings(current: &Current, width: u16) -> Pane {
     let mut pane = Pane::new("Hypotheses", width);
     let winner = current.winner();
-    if current.parse.intent.is_none() {
+    if let Some(meaning) = &current.in_dialog {
+        pane.text("In this dialog: ", meaning, theme::GOOD, None);
+    } else if current.parse.intent.is_none() {
         let verdict = Span::styled("Not understood", theme::BAD.bold());
         pane.columns(vec![verdict], vec![format!("{:.2}", current.parse.confidence).into()], None);
     }
@@ -99,7 +101,7 @@ pub fn coloured(current: &Current) -> Line<'static> {
     let slots = current.reading().filter(|_| !is_refused).map(|reading| &reading.slots[..]).unwrap_or_default();
     let slots = slots.iter().chain(current.parse.then.iter().flat_map(|next| &next.slots)).enumerate();
     let slots = slots.filter_map(|(nth, slot)| Some((slot.start?..slot.end?, theme::slot(nth).underlined())));
-    let stop = current.misses.first().filter(|_| is_refused).and_then(|miss| miss.at.clone());
+    let stop = current.misses.first().filter(|_| current.shows_misses()).and_then(|miss| miss.at.clone());
     let marks: Vec<_> = slots.chain(stop.map(|at| (at, theme::BAD.bold()))).collect();
     let mut spans: Vec<Span> = Vec::new();
     for (at, letter) in current.text().chars().enumerate() {

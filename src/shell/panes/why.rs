@@ -20,7 +20,7 @@ const NEGLIGIBLE: f32 = 0.005;
 pub fn why(current: &Current, schema: &Schema, whole: bool, width: u16) -> Pane {
     let mut pane = Pane::new("", width);
     let limit = if whole { usize::MAX } else { BRIEF };
-    let misses_lead = current.asked_about.is_some() || (current.winner().is_none() && current.selected == 0);
+    let misses_lead = current.shows_misses();
     if misses_lead {
         misses(&mut pane, current, schema, limit);
     }
@@ -76,6 +76,7 @@ fn misses(pane: &mut Pane, current: &Current, schema: &Schema, limit: usize) {
     let title = match (&current.asked_about, &current.parse.intent) {
         (Some(intent), _) => format!("Why not {intent}"),
         (None, Some(_)) => "Why no pattern matches".to_owned(),
+        (None, None) if current.in_dialog.is_some() => "Why it is no command alone".to_owned(),
         (None, None) => "Why it is not understood".to_owned(),
     };
     heading(pane, title);
