@@ -66,8 +66,13 @@ impl App {
 
     /// Takes up what the background threads have finished. Says whether there was anything.
     pub fn catch_up(&mut self) -> bool {
+        let earlier = self.session.snapshot.clone();
         let reloaded = self.session.reload();
         if reloaded {
+            let is_about_it = |problem| self.message == Some(Err(describe(problem)));
+            if earlier.diagnostics.iter().any(is_about_it) && !self.session.problems().any(is_about_it) {
+                self.message = None;
+            }
             self.follow_file();
             self.rehearsal = None;
             if self.session.current.text().is_empty() {

@@ -19,6 +19,8 @@ pub struct Job {
     pub sentences: Vec<(String, Request)>,
     /// Whether the project has unsaved edits.
     pub provisional: bool,
+    /// Whether it is the first to run some sentence. Other jobs give way to newer ones.
+    pub has_news: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,9 +61,20 @@ impl Checks {
         let (done, reports) = channel();
         std::thread::spawn(move || {
             let mut history = History::default();
-            while let Ok(job) = waiting.recv() {
-                let job = waiting.try_iter().last().unwrap_or(job);
+            let mut began_untrained = false;
+            while let Ok(mut job) = waiting.recv() {
+                while !job.has_news
+                    && let Ok(newer) = waiting.try_recv()
+                {
+                    job = newer;
+                }
                 let settled = !job.provisional && !job.snapshot.training;
+                match job.snapshot.generation {
+                    0 => began_untrained = job.snapshot.training,
+                    // What the first training makes possible is not the author's doing.
+                    1 if settled && std::mem::take(&mut began_untrained) => history = History::default(),
+                    _ => {}
+                }
                 if done.send(history.report(run(&job), settled)).is_err() {
                     break;
                 }
@@ -109,7 +122,7 @@ fn run(job: &Job) -> Outcomes {
 /// and not its last keystroke.
 #[derive(Default)]
 struct History {
-    baseline: Option<Outcomes>,
+    baseline: Outcomes,
     /// What the last saved change did.
     changes: Vec<(Change, Outcome)>,
 }
@@ -117,17 +130,15 @@ struct History {
 impl History {
     fn report(&mut self, outcomes: Outcomes, settled: bool) -> Report {
         let mut changes = Vec::new();
-        if let Some(baseline) = &mut self.baseline {
-            for (key, now) in &outcomes {
-                let before = baseline.entry(key.clone()).or_insert_with(|| now.clone());
-                let change = match (before.good, now.good) {
-                    (true, false) => Change::Broke,
-                    (false, true) => Change::Fixed,
-                    _ if now.origin.is_none() && before.meaning != now.meaning => Change::Changed,
-                    _ => continue,
-                };
-                changes.push((change, now.clone()));
-            }
+        for (key, now) in &outcomes {
+            let before = self.baseline.entry(key.clone()).or_insert_with(|| now.clone());
+            let change = match (before.good, now.good) {
+                (true, false) => Change::Broke,
+                (false, true) => Change::Fixed,
+                _ if now.origin.is_none() && before.meaning != now.meaning => Change::Changed,
+                _ => continue,
+            };
+            changes.push((change, now.clone()));
         }
         changes.sort_by_key(|(change, _)| *change);
         if changes.is_empty() {
@@ -138,7 +149,7 @@ impl History {
         let report = Report { cases: cases().count(), failing, changes };
         if settled {
             self.changes.clone_from(&report.changes);
-            self.baseline = Some(outcomes);
+            self.baseline = outcomes;
         }
         report
     }

@@ -200,7 +200,6 @@ fn edit(session: &mut Session, file: &str) -> Result<Outcome, String> {
 pub fn write(session: &mut Session) -> Result<Outcome, String> {
     let files = session.documents.unsaved();
     let failures: Vec<_> = files.iter().filter_map(|file| session.documents.save(file).err()).collect();
-    session.check();
     match failures.first() {
         Some(failure) => Err(describe(failure)),
         None if files.is_empty() => Ok(Outcome::Done("Nothing to save".into())),

@@ -4,6 +4,7 @@ use super::correction::Correction;
 use super::panes::describe;
 use super::session::Session;
 use crate::Name;
+use crate::eval::dialog_case;
 use crate::formats::{edit, labelled};
 
 impl Session {
@@ -41,7 +42,11 @@ impl Session {
     }
 
     pub fn keep_dialog(&mut self) -> Result<String, String> {
-        Err("a dialog cannot be kept yet".into())
+        if self.exchanges.is_empty() {
+            return Err("say something first".into());
+        }
+        let line = dialog_case(self.exchanges.iter().map(|it| (it.said.as_str(), &it.request, &it.turn)));
+        self.append("dialog", "dialogs", "cases", &line)
     }
 
     /// An empty `written` takes the pattern that the correction suggests.

@@ -55,7 +55,7 @@ impl Session {
             scratch: Scratch::default(),
             started: Instant::now(),
         };
-        session.check();
+        session.check(true);
         session
     }
 
@@ -76,7 +76,7 @@ impl Session {
         if is_new {
             self.snapshot = snapshot;
             self.parse_again(self.current.asked_about.clone());
-            self.check();
+            self.check(false);
         }
         is_new
     }
@@ -86,12 +86,13 @@ impl Session {
         self.checks.newest().map(|report| self.report = report).is_some()
     }
 
-    pub fn check(&self) {
+    fn check(&self, has_news: bool) {
         let recent = &self.exchanges[self.exchanges.len().saturating_sub(SENTENCES_CHECKED)..];
         self.checks.request(Job {
             snapshot: self.snapshot.clone(),
             request: Request { context: Default::default(), ..self.request.clone() },
             sentences: recent.iter().map(|exchange| (exchange.said.clone(), exchange.request.clone())).collect(),
+            has_news,
             provisional: !self.documents.unsaved().is_empty(),
         });
     }
@@ -128,7 +129,7 @@ impl Session {
         let exchange;
         (exchange, self.state) = self.rehearse(text);
         self.exchanges.push(exchange);
-        self.check();
+        self.check(true);
         &self.exchanges[self.exchanges.len() - 1].turn
     }
 

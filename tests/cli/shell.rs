@@ -62,12 +62,18 @@ impl Cafe {
     }
 }
 
+fn is_matched(screen: &vt100::Screen) -> bool {
+    find(screen, " pattern 0.").or(find(screen, " pattern 1.")).is_some()
+}
+
 #[test]
 fn the_demo_explains_itself_and_cannot_be_saved() {
     let nowhere = TempDir::new().unwrap();
     let mut shell = Terminal::start(nowhere.path(), &[], &[]);
     shell.see("Try:").press("play hello by adele").see("song = Hello").see("artist = Adele");
-    shell.see("Why 1 beats 2").see("Entities").see("Domains").press("\r").see("Playing Hello by Adele.");
+    shell.see("song Hello · 25 · Adele").see("Domains").press("\r").see("│ Playing Hello by Adele");
+    shell.press("play with the beatles").see("album = With the Beatles").see("Why 1 beats 2");
+    shell.mouse(0, "artist=The").see("artist = The Beatles").hit("Ctrl-U");
     shell.press("who is not critically hurt?").see("│ └ condition = injured");
     shell.hit("F2").see("grammars/medic.ron:").press("x").see("(unsaved)").hit("Ctrl-S").see("sayso init");
     assert!(shell.hit("Ctrl-Q").see("Unsaved edits").press("d").finish().success());
@@ -80,7 +86,7 @@ fn a_failing_sentence_is_explained_fixed_and_kept_as_a_case() {
     let mut shell = cafe.shell();
     shell.press("i want a large latte without delay\r").see("Not understood").see("grammars/cafe.ron:7");
     shell.hit("F2").see("// the usual").hit("End").press("\r\"i want a {size} {drink} without delay\",");
-    shell.see("drink = latte").see("pattern 0.").see("fixed   i want a large latte");
+    shell.see("drink = latte").see("fixed   i want a large latte");
     assert_eq!(cafe.read(GRAMMAR), CAFE, "it parses before any save");
     shell.hit("Ctrl-S").see("Saved grammars/cafe.ron").hit("F2").press(":case\r").see("cases 1/1");
     assert!(shell.hit("Ctrl-Q").finish().success());
@@ -108,7 +114,12 @@ fn a_correction_becomes_a_pattern_and_an_example() {
     let mut shell = cafe.shell();
     shell.press("Brew us some mocha").see("Not understood").hit("F5").see("out of scope");
     shell.press(":intent ord\t\r:slot drink mocha\r").see("brew us some {drink}");
-    shell.press(":pattern\r").see("Added the pattern").see("pattern 0.").press(":example\r").see("Added the example");
+    shell
+        .press(":pattern\r")
+        .see("Added the pattern")
+        .wait_until("it matched", is_matched)
+        .press(":example\r")
+        .see("Added the example");
     let added = "// the usual\n                \"brew us some {drink}\",\n";
     assert_eq!(cafe.read(GRAMMAR), CAFE.replace("// the usual\n", added));
     assert!(cafe.read("grammars/cafe.examples.jsonl").contains("Brew us some mocha"));
@@ -120,7 +131,10 @@ fn a_pattern_is_added_to_a_hassil_file() {
     let home = Cafe(TempDir::new().unwrap());
     let yaml = "language: en\nintents:\n  Wake: # mornings\n    data:\n      - sentences:\n          - wake up\n";
     home.write("grammars/wake.yaml", yaml);
-    home.shell().press("rise and shine\r:intent Wake\r:pattern\r").see("Added the pattern").see("pattern 0.");
+    home.shell()
+        .press("rise and shine\r:intent Wake\r:pattern\r")
+        .see("Added the pattern")
+        .wait_until("it matched", is_matched);
     assert_eq!(home.read("grammars/wake.yaml"), format!("{yaml}          - \"rise and shine\"\n"));
 }
 

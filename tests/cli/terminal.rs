@@ -38,7 +38,8 @@ impl Terminal {
             {}
         });
         let keyboard = pty.master.take_writer().unwrap();
-        Self { master: pty.master, child, keyboard, output, emulator: vt100::Parser::new(24, 80, 0) }
+        let emulator = vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0);
+        Self { master: pty.master, child, keyboard, output, emulator }
     }
 
     pub fn screen(&self) -> &vt100::Screen {
@@ -84,7 +85,7 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, rows: u16, cols: u16) -> &mut Self {
-        self.emulator.screen_mut().set_size(rows, cols);
+        self.emulator.screen_mut().set_size(rows.try_into().unwrap(), cols.try_into().unwrap());
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }
@@ -145,7 +146,7 @@ pub fn key(name: &str) -> &'static str {
 }
 
 fn rows(screen: &vt100::Screen) -> Vec<String> {
-    screen.rows(0, screen.size().1).collect()
+    screen.rows(0, screen.size().1.get()).collect()
 }
 
 /// The row and column of some text, where no wide character stands before it.

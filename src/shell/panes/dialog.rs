@@ -3,7 +3,7 @@
 use ratatui::text::Span;
 
 use super::{Pane, Target};
-use crate::dialog::Turn;
+use crate::dialog::{State, Turn};
 use crate::schema::Schema;
 use crate::shell::correction::Correction;
 use crate::shell::session::Session;
@@ -19,7 +19,8 @@ pub fn dialog(session: &Session, rehearsal: Option<&Turn>, width: u16) -> Pane {
         pane.text("", &exchange.turn.reply, theme::PLAIN, None);
         exchange.turn.notes.iter().for_each(|note| pane.text("· ", note, theme::FAINT, None));
     }
-    if session.state.awaits_answer() || rehearsal.is_none() && !session.exchanges.is_empty() {
+    if session.state.awaits_answer() || rehearsal.is_none() && session.state.to_string() != State::default().to_string()
+    {
         pane.text("", &session.state.to_string(), theme::slot(0), None);
     }
     for (key, value) in &session.request.context {
