@@ -47,7 +47,7 @@ pub struct Outcome {
     pub expected: String,
 }
 
-/// By text and expectation, not by line, so that moving a case changes nothing.
+/// By text, intent and context, not by line, so that moving a case changes nothing.
 type Outcomes = IndexMap<(String, String), Outcome>;
 
 pub struct Checks {
@@ -98,7 +98,7 @@ fn run(job: &Job) -> Outcomes {
     for (case, result) in cases.iter().zip(run_cases(engine, cases, &job.request)) {
         let (text, origin) = (case.text.clone(), Some(case.origin.clone()));
         let (meaning, expected) = (result.actual, result.expected);
-        let mut key = (text.clone(), expected.clone());
+        let mut key = (text.clone(), format!("{:?} {:?}", case.intent, case.context));
         while outcomes.contains_key(&key) {
             key.1.push('+');
         }

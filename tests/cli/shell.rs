@@ -71,7 +71,7 @@ fn the_demo_explains_itself_and_cannot_be_saved() {
     let nowhere = TempDir::new().unwrap();
     let mut shell = Terminal::start(nowhere.path(), &[], &[]);
     shell.see("Try:").press("play hello by adele").see("song = Hello").see("artist = Adele");
-    shell.see("song Hello · 25 · Adele").see("Domains").press("\r").see("│ Playing Hello by Adele");
+    shell.see("song Hello · 25 · Adele").see("Domains").press("\r").see("after: play_music");
     shell.press("play with the beatles").see("album = With the Beatles").see("Why 1 beats 2");
     shell.mouse(0, "artist=The").see("artist = The Beatles").hit("Ctrl-U");
     shell.press("who is not critically hurt?").see("│ └ condition = injured");
