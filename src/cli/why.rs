@@ -79,7 +79,7 @@ impl Page<'_> {
             self.heading(
                 not.map_or("Why no pattern matches".into(), |intent| format!("Why no pattern of {intent} matches")),
             );
-            near_misses.iter().enumerate().for_each(|(rank, miss)| self.near_miss(&result.text, miss, rank));
+            self.near_misses(&result.text, near_misses);
         }
         match (winner, rival) {
             (Some(_), Some(rival)) => {
@@ -109,7 +109,7 @@ impl Page<'_> {
     }
 
     fn reading(&mut self, reading: &Hypothesis) {
-        reading.pattern.iter().for_each(|origin| self.pattern(origin));
+        reading.pattern.iter().for_each(|origin| self.pattern(origin, "  "));
         reading.notes.iter().for_each(|note| self.line(format!("  {note}")));
         let (score, calibrated) = (reading.score, reading.calibrated);
         let sources = reading.sources.names().collect::<Vec<_>>().join(", ");
@@ -121,22 +121,22 @@ impl Page<'_> {
         reading.refused.iter().for_each(|reason| self.line(format!("  refused: {reason}")));
     }
 
-    fn pattern(&mut self, origin: &Origin) {
+    fn pattern(&mut self, origin: &Origin, indent: &str) {
         let pattern = self.schema.patterns.iter().find(|pattern| pattern.template.origin == *origin);
-        self.line(format!("  {origin}: {}", pattern.map_or("", |pattern| &pattern.template.text)));
+        self.line(format!("{indent}{origin}: {}", pattern.map_or("", |pattern| &pattern.template.text)));
     }
 
-    fn near_miss(&mut self, text: &str, miss: &NearMiss, rank: usize) {
-        if rank > 0 {
-            self.line("");
+    fn near_misses(&mut self, text: &str, misses: &[NearMiss]) {
+        let mut marked = None;
+        for miss in misses {
+            if let Some(at) = miss.at.as_ref().filter(|&at| marked.replace(at) != Some(at)) {
+                self.line(format!("  {text}"));
+                self.line(format!("  {}", carets(text, at)));
+            }
+            self.line(format!("  {}: {}", miss.intent, miss.reason));
+            miss.pattern.iter().for_each(|origin| self.pattern(origin, "    "));
+            miss.would_match.iter().for_each(|sentence| self.line(format!("    it would match \"{sentence}\"")));
         }
-        if let Some(at) = &miss.at {
-            self.line(format!("  {text}"));
-            self.line(format!("  {}", carets(text, at)));
-        }
-        self.line(format!("  {}: {}", miss.intent, miss.reason));
-        miss.pattern.iter().for_each(|origin| self.pattern(origin));
-        miss.would_match.iter().for_each(|sentence| self.line(format!("  it would match \"{sentence}\"")));
     }
 
     fn amounts(&mut self, parts: &[Why], depth: usize) {

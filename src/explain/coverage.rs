@@ -24,9 +24,7 @@ impl<'a> Coverage<'a> {
         let (schema, mut probe) = (self.engine.schema(), Probe::new(self.engine, request));
         probe.corrects = !request.exact;
         probe.read(if text.len() > LONGEST_SENTENCE { "" } else { text });
-        let best = [false, true].into_iter().find_map(|loose| {
-            probe.matches(loose, |id| schema[id].name == intent).into_iter().find(|found| found.fault.is_none())
-        });
+        let best = [false, true].into_iter().find_map(|loose| probe.winner(loose, |id| schema[id].name == intent));
         let patterns = best.into_iter().flat_map(|found| found.nested.into_iter().chain([found.pattern]));
         self.covered.extend(patterns.map(|pattern| &schema[pattern].template.origin));
     }

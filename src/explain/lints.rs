@@ -69,14 +69,33 @@ fn try_out(engine: &Engine, sampler: &Sampler, pattern: PatternId) -> Record {
         if first.pattern == pattern || is_left_to_examples(schema, first, own) {
             record.has_won = true;
         } else if record.loss.as_ref().is_none_or(|(shortest, _)| sample.text.len() < shortest.len()) {
-            record.loss = Some((sample.text.clone(), first.pattern));
+            record.loss = Some((shown(schema, &sample.text, &own.reading), first.pattern));
         }
         let seconds = matches.iter().filter(|second| is_clash(schema, first, second));
-        let clash =
-            |second: &Found| Clash { sentence: sample.text.clone(), first: first.pattern, second: second.pattern };
+        let clash = |second: &Found| Clash {
+            sentence: shown(schema, &sample.text, &first.reading),
+            first: first.pattern,
+            second: second.pattern,
+        };
         record.clashes.extend(seconds.map(clash));
     }
     record
+}
+
+/// A sample with `{slot}` in place of the made-up words that wildcards took.
+fn shown(schema: &Schema, text: &str, reading: &Reading) -> String {
+    let (mut shown, mut copied) = (String::new(), 0);
+    reading.for_each_leaf(&mut |filler| {
+        if matches!(filler.meaning, Meaning::Text | Meaning::Unlisted) {
+            shown += &format!(
+                "{}{{{}}}",
+                &text[copied.min(filler.source.start as usize)..filler.source.start as usize],
+                schema[filler.slot]
+            );
+            copied = filler.source.end as usize;
+        }
+    });
+    shown + &text[copied..]
 }
 
 /// Between such intents the trained ranker decides, not the order of patterns.

@@ -1,5 +1,6 @@
 //! The binary, run as its users run it.
 
+mod check;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
@@ -13,3 +14,4 @@ mod shell;
 mod terminal;
 #[cfg(all(unix, feature = "shell"))]
 mod tutorial;
+mod why;

@@ -5,4 +5,5 @@ mod benchmarks;
 mod common;
 #[cfg(feature = "encoder")]
 mod encoder;
+mod explain;
 mod import;

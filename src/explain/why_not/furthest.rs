@@ -4,11 +4,11 @@ use super::{A_WORD, Inquiry, Miss, wording};
 use crate::explain::probe::Probe;
 use crate::recognise::single::{Expected, Stop};
 use crate::schema::{IntentId, PatternId, SlotUse, TypeKind};
-use crate::text::{Source, Span, hash_word};
+use crate::text::{Source, Span};
 
 /// A stop says less than a change that is known to help.
 const STOPPED: u32 = 2 * A_WORD;
-const MOST_INTENTS: usize = 4;
+const MOST_INTENTS: usize = 8;
 
 impl Inquiry<'_> {
     /// What the wanted patterns that reach a stop expect there, each with those patterns.
@@ -55,26 +55,28 @@ impl Inquiry<'_> {
             .then(|| (source, format!("{} is out of range: {slot} goes {range}", wording::quoted(self.said(source)))))
     }
 
+    /// About how many words a path that ends at a stop has not understood.
+    pub fn unread_words(&self, stop: &Stop) -> u32 {
+        let length = self.sentence.text().len() as u32;
+        (self.words.len() as u32 * length.saturating_sub(stop.understood)).div_ceil(length)
+    }
+
     /// How many of the words from a place on are in some pattern of an intent.
-    fn familiar_words(&self, intent: IntentId, at: Source) -> u32 {
-        let outline = self.schema.outline();
-        let later = self.words.iter().filter(|word| word.end > at.start);
-        let known = later.filter_map(|&word| outline.word(hash_word(self.sentence.slice(self.sentence.span(word)))));
-        known.filter(|word| outline.words()[word.0 as usize].intents.contains(&intent)).count() as u32
+    pub fn familiar_words(&self, intent: IntentId, at: Source) -> u32 {
+        self.words.iter().filter(|&&word| word.end > at.start && self.users_of(word).contains(&intent)).count() as u32
     }
 }
 
 /// For the few intents that get furthest, the pattern that does.
 pub fn stops(inquiry: &Inquiry, probe: &mut Probe) -> Vec<Miss> {
-    let (schema, length) = (inquiry.schema, inquiry.sentence.text().len() as u32);
+    let schema = inquiry.schema;
     let (mut misses, mut intents) = (Vec::new(), Vec::new());
     for stop in &inquiry.stops {
         if intents.len() >= MOST_INTENTS {
             break;
         }
-        let unread = (inquiry.words.len() as u32 * length.saturating_sub(stop.understood)).div_ceil(length);
-        let mut patterns: Vec<_> =
-            inquiry.prospects(probe, stop).into_iter().flat_map(|(_, patterns)| patterns).collect();
+        let (unread, prospects) = (inquiry.unread_words(stop), inquiry.prospects(probe, stop));
+        let mut patterns: Vec<_> = prospects.iter().flat_map(|(_, patterns)| patterns).copied().collect();
         patterns.sort_unstable();
         for pattern in patterns {
             let intent = schema.intent_of(pattern);
@@ -83,7 +85,9 @@ pub fn stops(inquiry: &Inquiry, probe: &mut Probe) -> Vec<Miss> {
             }
             intents.push(intent);
             let cost = STOPPED + A_WORD * unread - inquiry.familiar_words(intent, stop.at).min(unread);
-            let expected = inquiry.expected_of(pattern, stop.at);
+            let is_its = |patterns: &[PatternId]| patterns.iter().any(|&other| schema.intent_of(other) == intent);
+            let expected: Vec<_> =
+                prospects.iter().filter(|(_, patterns)| is_its(patterns)).map(|(next, _)| *next).collect();
             let out_of_range = expected.iter().find_map(|expected| match expected {
                 Expected::Slot(used) => inquiry.out_of_range(probe, *used, stop.at),
                 _ => None,

@@ -1,11 +1,12 @@
 //! Why no pattern matches a sentence.
 //!
-//! Three searches offer explanations, and the one that blames least of the sentence wins: patterns that match but for
-//! a rule or a name, patterns that match after a change of one word, and the patterns that get furthest.
+//! Four searches offer explanations, and the one that blames least of the sentence wins: patterns that match but for
+//! a rule, or but for a name, or after a change of one word, and the patterns that get furthest.
 
-mod faults;
 mod furthest;
+mod names;
 mod repairs;
+mod rules;
 mod wording;
 
 use std::ops::Range;
@@ -19,11 +20,13 @@ use crate::engine::{Engine, LONGEST_SENTENCE};
 use crate::recognise::single::Stop;
 use crate::resolve::Request;
 use crate::schema::{IntentId, Meaning, PatternId, Reading, Schema};
-use crate::text::{Sentence, Source, Span, is_unspaced};
+use crate::text::{Sentence, Source, Span, hash_word, is_unspaced};
 
 const MOST_MISSES: usize = 3;
 /// The cost of each word that an explanation leaves unread.
 const A_WORD: u32 = 4;
+/// An explanation that costs this much more than the best is still told.
+const AS_GOOD: u32 = 2;
 
 /// A pattern that nearly matches.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -73,10 +76,12 @@ pub fn why_not(engine: &Engine, text: &str, intent: Option<&str>, request: &Requ
         return Vec::new();
     }
     let inquiry = Inquiry { schema, words: words(&sentence), sentence, wanted, stops: probe.stops() };
-    let mut misses = faults::broken_rules(&inquiry, &probe, &matches);
-    misses.extend(faults::unlisted_names(&inquiry, &mut probe));
+    let mut misses = rules::broken(&inquiry, &probe, &matches);
     misses.extend(furthest::stops(&inquiry, &mut probe));
-    misses.extend(repairs::search(&inquiry, &mut probe));
+    let cheapest = |misses: &[Miss]| misses.iter().map(|miss| miss.cost).min().unwrap_or(u32::MAX);
+    // A probe of its own, since it reads other sentences.
+    misses.extend(repairs::search(&inquiry, &mut Probe::new(engine, request), cheapest(&misses)));
+    misses.extend(names::unlisted(&inquiry, &mut probe, cheapest(&misses)));
     inquiry.nearest(misses)
 }
 
@@ -115,6 +120,13 @@ impl Inquiry<'_> {
         &self.sentence.original()[source.range()]
     }
 
+    /// The intents whose patterns have a word.
+    fn users_of(&self, word: Source) -> &[IntentId] {
+        let outline = self.schema.outline();
+        let known = outline.word(hash_word(self.sentence.slice(self.sentence.span(word))));
+        known.map_or(&[], |word| &outline.words()[word.0 as usize].intents)
+    }
+
     /// The first word that ends after a place.
     fn word_at(&self, at: Source) -> Option<Source> {
         self.words.iter().copied().find(|word| word.end > at.start)
@@ -126,9 +138,9 @@ impl Inquiry<'_> {
     }
 
     fn nearest(&self, mut misses: Vec<Miss>) -> Vec<NearMiss> {
-        // People go wrong late more often than they begin with the wrong word.
+        // Of two equal explanations, the later has more of the sentence behind it.
         misses.sort_by_key(|miss| (miss.cost, std::cmp::Reverse(miss.at.start)));
-        let (limit, mut intents) = (misses.first().map_or(0, |best| best.cost + A_WORD), Vec::new());
+        let (limit, mut intents) = (misses.first().map_or(0, |best| best.cost + AS_GOOD), Vec::new());
         misses.retain(|miss| {
             let intent = self.schema.intent_of(miss.pattern);
             let is_new = miss.cost <= limit && !intents.contains(&intent);

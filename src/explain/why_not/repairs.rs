@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 
 use fastrand::Rng;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::wording::{placeholder, quoted};
-use super::{Inquiry, Miss, unread_cost};
+use super::{AS_GOOD, Inquiry, Miss, unread_cost};
 use crate::diagnostic::closest;
 use crate::explain::probe::Probe;
 use crate::recognise::single::Expected;
@@ -15,18 +17,18 @@ use crate::train::Sampler;
 
 /// These bound the work for one sentence.
 const MOST_WORDS: usize = 40;
-const MOST_PLACES: usize = 3;
-const MOST_TRIALS: usize = 160;
+const MOST_PLACES: usize = 4;
+const MOST_ADDITIONS: usize = 40;
 
-/// A change's cost is its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Change {
-    Renumber = 1,
-    Respell = 2,
-    Swap = 3,
-    Drop = 5,
-    Insert = 6,
-    Replace = 7,
+    /// A number that is in range, for one that is not.
+    Renumber,
+    Respell,
+    Swap,
+    Drop,
+    Insert,
+    Replace,
 }
 
 struct Repair<'a> {
@@ -40,25 +42,48 @@ struct Repair<'a> {
     reason: Option<String>,
 }
 
-pub fn search(inquiry: &Inquiry, probe: &mut Probe) -> Vec<Miss> {
+impl Repair<'_> {
+    /// The less a change makes up or throws away, the likelier it is what was meant.
+    fn cost(&self, inquiry: &Inquiry) -> u32 {
+        let is_slot = u32::from(matches!(self.expected, Some(Expected::Slot(_))));
+        match self.change {
+            Change::Renumber => 1,
+            Change::Respell => 2,
+            Change::Swap => 5,
+            Change::Insert => 5 + is_slot,
+            Change::Drop => {
+                5 + u32::from(!inquiry.users_of(self.at).is_empty() || inquiry.said(self.at).contains(char::is_numeric))
+            }
+            Change::Replace => 6 + is_slot,
+        }
+    }
+}
+
+/// Tries the cheap changes first, and none that costs much more than an explanation at hand.
+pub fn search(inquiry: &Inquiry, probe: &mut Probe, mut cheapest: u32) -> Vec<Miss> {
     if inquiry.words.len() > MOST_WORDS {
         return Vec::new();
     }
+    probe.read(inquiry.sentence.original());
     let mut repairs = rearrangements(inquiry);
     repairs.extend(additions(inquiry, probe));
+    repairs.sort_by_cached_key(|repair| repair.cost(inquiry));
     let mut helpful = Vec::new();
-    for repair in repairs.iter().take(MOST_TRIALS) {
+    for repair in &repairs {
+        if repair.cost(inquiry) > cheapest.saturating_add(AS_GOOD * u32::from(helpful.is_empty())) {
+            break;
+        }
         let text = splice(inquiry, repair.at, &repair.words);
         probe.read(&text);
-        let found =
-            probe.matches(false, |intent| inquiry.wants(intent)).into_iter().find(|found| found.fault.is_none());
-        helpful.extend(
-            found.map(|found| (repair, found.pattern, repair.change as u32 + unread_cost(&found.reading, &text))),
-        );
+        if let Some(found) = probe.winner(false, |intent| inquiry.wants(intent)) {
+            let cost = repair.cost(inquiry) + unread_cost(&found.reading, &text);
+            helpful.push((repair, found.pattern, cost));
+            cheapest = cheapest.min(cost);
+        }
     }
     let miss = |&(repair, pattern, cost): &(&Repair, PatternId, u32)| {
-        let is_alike =
-            |other: &Repair, its: PatternId| (other.change, other.at, its) == (repair.change, repair.at, pattern);
+        let kind = |repair: &Repair, pattern| (repair.change, repair.at, inquiry.schema.intent_of(pattern));
+        let is_alike = |other: &Repair, its| kind(other, its) == kind(repair, pattern);
         let alike = helpful.iter().filter(|(other, its, _)| is_alike(other, *its));
         let choices: Vec<_> = alike.filter_map(|(other, ..)| other.expected).collect();
         let shown = match repair.expected {
@@ -80,16 +105,18 @@ fn reason(inquiry: &Inquiry, repair: &Repair, pattern: PatternId, choices: &[&Ex
     let said = quoted(inquiry.said(repair.at));
     match (repair.change, inquiry.word_at(repair.at)) {
         (Change::Swap, _) => format!("{said} is the wrong way round: it expects {}", quoted(&repair.words)),
-        (Change::Drop, _) => match inquiry.expected_of(pattern, repair.at) {
-            expected if expected.is_empty() => format!("it has no place for {said} {}", inquiry.place(repair.at)),
-            expected => format!(
-                "it has no place for {said}: {} it expects {}",
-                inquiry.place(repair.at),
-                inquiry.choices(&expected)
-            ),
-        },
+        (Change::Drop, _) => {
+            let (expected, place) = (inquiry.expected_of(pattern, repair.at), inquiry.place(repair.at));
+            let folded = inquiry.sentence.slice(inquiry.sentence.span(repair.at));
+            // If the word itself may stand here, it is what follows that does not fit with it.
+            if expected.is_empty() || expected.contains(&&Expected::Word(folded.into())) {
+                format!("it has no place for {said} {place}")
+            } else {
+                format!("it has no place for {said}: {place} it expects {}", inquiry.choices(&expected))
+            }
+        }
         (Change::Insert, Some(next)) => {
-            format!("{} is missing before {}", inquiry.choices(choices), quoted(inquiry.said(next)))
+            format!("it expects {} before {}", inquiry.choices(choices), quoted(inquiry.said(next)))
         }
         _ => inquiry.expectation(choices, repair.at),
     }
@@ -105,53 +132,75 @@ fn rearrangements<'a>(inquiry: &Inquiry) -> Vec<Repair<'a>> {
     swaps.chain(inquiry.words.iter().map(|&word| repair(Change::Drop, word, String::new()))).collect()
 }
 
-/// What the patterns expect at the furthest places, put before the word that is there or in its place.
-fn additions<'a>(inquiry: &'a Inquiry, probe: &mut Probe) -> Vec<Repair<'a>> {
-    let (schema, engine) = (inquiry.schema, probe.engine);
-    let (sampler, mut rng) = (LazyCell::new(|| Sampler::new(engine)), Rng::with_seed(0));
-    let (mut repairs, mut places, mut tried) = (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
+/// What patterns expect at the furthest places, each with one of those patterns. First come those whose intents
+/// have most of the words that follow.
+fn promising<'a>(inquiry: &'a Inquiry, probe: &Probe) -> Vec<(Source, &'a Expected, PatternId)> {
+    let (mut places, mut ranked) = (Vec::new(), IndexMap::<_, (u32, PatternId), FxBuildHasher>::default());
     for stop in &inquiry.stops {
-        if repairs.len() >= MOST_TRIALS || places.len() == MOST_PLACES && !places.contains(&stop.at) {
+        if places.len() == MOST_PLACES && !places.contains(&stop.at) {
             break;
         }
-        let mut prospects = inquiry.prospects(probe, stop);
-        prospects.sort_by_key(|(_, patterns)| std::cmp::Reverse(patterns.len()));
+        let prospects = inquiry.prospects(probe, stop);
         places.extend((!prospects.is_empty() && !places.contains(&stop.at)).then_some(stop.at));
-        let word = inquiry.word_at(stop.at).map(|word| Source { start: word.start.max(stop.at.start), ..word });
-        for (expected, patterns) in prospects.into_iter().filter(|(expected, _)| tried.insert((stop.at, *expected))) {
-            let (words, out_of_range) = match *expected {
-                Expected::Word(ref word) => (Some(word.to_string()), None),
-                // Any words at all would mend the sentence.
-                Expected::Slot(used) if matches!(schema[used.kind].kind, TypeKind::Wildcard { .. }) => {
-                    (Some("x".into()), None)
-                }
-                Expected::Slot(used) => (
-                    sampler.say(used.kind, &schema[schema[patterns[0]].block], &mut rng),
-                    inquiry.out_of_range(probe, used, stop.at),
-                ),
-                Expected::End => (None, None),
-            };
-            let Some(words) = words else { continue };
-            let repair =
-                |change, at, reason| Repair { change, at, words: words.clone(), expected: Some(expected), reason };
-            let is_slip = |word: Source| matches!(expected, Expected::Word(_)) && is_slip(inquiry.said(word), &words);
-            match (out_of_range, word) {
-                (Some((number, reason)), _) => repairs.push(repair(Change::Renumber, number, Some(reason))),
-                (_, Some(word)) if is_slip(word) => repairs.push(repair(Change::Respell, word, None)),
-                _ => {
-                    repairs.push(repair(Change::Insert, stop.at, None));
-                    repairs.extend(word.map(|word| repair(Change::Replace, word, None)));
-                }
+        // The word at the stop may be the one that is replaced.
+        let next = inquiry.word_at(stop.at).map_or(stop.at, |word| Source { start: word.end, ..word });
+        let (unread, mut familiar) = (inquiry.unread_words(stop), FxHashMap::default());
+        let mut doubt = |pattern: PatternId| {
+            let intent = inquiry.schema.intent_of(pattern);
+            (
+                unread.saturating_sub(*familiar.entry(intent).or_insert_with(|| inquiry.familiar_words(intent, next))),
+                pattern,
+            )
+        };
+        for (expected, patterns) in prospects {
+            let Some(best) = patterns.into_iter().map(&mut doubt).min() else { continue };
+            ranked.entry((stop.at, expected)).and_modify(|known| *known = best.min(*known)).or_insert(best);
+        }
+    }
+    let is_slip = |at: Source, expected| inquiry.word_at(at).is_some_and(|word| is_slip(inquiry.said(word), expected));
+    ranked.sort_by_cached_key(|&(at, expected), &(doubt, _)| (!is_slip(at, expected), doubt));
+    ranked.into_iter().take(MOST_ADDITIONS).map(|((at, expected), (_, pattern))| (at, expected, pattern)).collect()
+}
+
+/// Each promising word or slot, put before the word that is there or in its place.
+fn additions<'a>(inquiry: &'a Inquiry, probe: &mut Probe) -> Vec<Repair<'a>> {
+    let (schema, engine) = (inquiry.schema, probe.engine);
+    let (sampler, mut rng, mut repairs) = (LazyCell::new(|| Sampler::new(engine)), Rng::with_seed(0), Vec::new());
+    for (at, expected, pattern) in promising(inquiry, probe) {
+        let block = schema[pattern].block;
+        let (words, out_of_range) = match *expected {
+            Expected::Word(ref word) => (Some(word.to_string()), None),
+            Expected::Slot(used) => match schema[used.kind].kind {
+                TypeKind::Wildcard { .. } => (Some("anything".into()), None),
+                TypeKind::Class { .. } | TypeKind::Catalog(_) => (probe.names(used.kind, "", &[block]).next(), None),
+                _ => (sampler.say(used.kind, &schema[block], &mut rng), inquiry.out_of_range(probe, used, at)),
+            },
+            Expected::End => (None, None),
+        };
+        let Some(words) = words else { continue };
+        let repair = |change, at, reason| Repair { change, at, words: words.clone(), expected: Some(expected), reason };
+        match (out_of_range, inquiry.word_at(at).map(|word| Source { start: word.start.max(at.start), ..word })) {
+            (Some((number, reason)), _) => repairs.push(repair(Change::Renumber, number, Some(reason))),
+            (_, Some(word)) if is_slip(inquiry.said(word), expected) => {
+                repairs.push(repair(Change::Respell, word, None))
+            }
+            (_, word) => {
+                repairs.push(repair(Change::Insert, at, None));
+                repairs.extend(word.map(|word| repair(Change::Replace, word, None)));
             }
         }
     }
-    repairs.sort_by_key(|repair| repair.change as u32 >= Change::Insert as u32);
     repairs
 }
 
-/// Short words are all close to each other.
-fn is_slip(said: &str, word: &str) -> bool {
-    said.chars().count().max(word.chars().count()) > 3 && closest(said, [word]).is_some()
+/// Whether a word is the expected one, mistyped. Short words are all close to each other.
+fn is_slip(said: &str, expected: &Expected) -> bool {
+    let Expected::Word(word) = expected else { return false };
+    let [ours, theirs] = [said, word].map(|word| word.chars().count());
+    ours.max(theirs) > 3
+        && ours.abs_diff(theirs) <= 2
+        && closest(said, [word.as_str()]).is_some()
+        && said.to_lowercase() != *word
 }
 
 fn splice(inquiry: &Inquiry, at: Source, words: &str) -> String {

@@ -51,8 +51,10 @@ impl Prospects {
         if let Some(known) = self.by_state.get(&place.state) {
             return known.clone();
         }
+        let opens_word =
+            |item: &Item| item.taken == 0 || item.rest(program).is_some_and(|rest| rest.starts_with(is_unspaced));
         let mut expected = IndexMap::<Expected, Vec<PatternId>>::new();
-        for item in automaton.items(place).to_vec().into_iter().filter(|item| item.taken == 0) {
+        for item in automaton.items(place).to_vec().into_iter().filter(opens_word) {
             let outermost = automaton.closure().outermost(item);
             let patterns = self.patterns_after.entry(outermost).or_insert_with(|| program.patterns_after(outermost));
             let mut add = |next| expected.entry(next).or_default().extend(&*patterns);
@@ -76,8 +78,8 @@ fn words(program: &Program, closure: &mut Closure, first: Item, mut each: impl F
     let mut pending = VecDeque::from([(first, String::new())]);
     for _ in 0..MOST_PIECES {
         let Some((item, mut text)) = pending.pop_front() else { return };
-        let Op::Word { word, next } = program.ops[item.op as usize] else { continue };
-        text.push_str(&program.words[word as usize]);
+        let Op::Word { next, .. } = program.ops[item.op as usize] else { continue };
+        text.extend(item.rest(program));
         if text.ends_with(is_unspaced) {
             each(&text);
             continue;
@@ -86,7 +88,8 @@ fn words(program: &Program, closure: &mut Closure, first: Item, mut each: impl F
         let (pieces, others): (Vec<Item>, Vec<Item>) =
             closure.finish().iter().partition(|item| item.rest(program).is_some());
         if !others.is_empty() {
-            each(&text);
+            // The hyphen of `{n}[-]hour` is a space, written otherwise.
+            each(text.strip_prefix('-').filter(|word| !word.is_empty()).unwrap_or(&text));
         }
         pending.extend(pieces.into_iter().map(|piece| (piece, text.clone())));
     }
