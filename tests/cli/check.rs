@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::why::{CAFE, Cafe};
+use crate::why::{CAFE, cafe};
 
 fn warnings(grammar: &str) -> Vec<(u64, String)> {
-    let rows = Cafe::with(grammar).run(&["check", "--json"], 0);
+    let rows = cafe(grammar).ok(&["check", "--json"], "");
     let row = |line: &str| {
         let row: Value = serde_json::from_str(line).unwrap();
         assert_eq!((&row["severity"], &row["file"]), (&"warning".into(), &"grammars/cafe.ron".into()));
@@ -68,16 +68,16 @@ fn wildcards_and_context_rules_tell_intents_apart() {
 
 #[test]
 fn an_error_silences_the_lints_of_its_file() {
-    let cafe = Cafe::with(r#"Domain(rules: {"want": "i want"}, intents: {"pay": (patterns: ["<wnat> to pay"])})"#);
-    let rows = cafe.run(&["check", "--json"], 1);
+    let cafe = cafe(r#"Domain(rules: {"want": "i want"}, intents: {"pay": (patterns: ["<wnat> to pay"])})"#);
+    let rows = cafe.run(&["check", "--json"], "").out;
     assert!(rows.lines().count() == 1 && rows.contains("did you mean `<want>`?"), "{rows}");
 }
 
 #[test]
 fn test_lists_the_patterns_that_no_case_covers() {
-    let cafe = Cafe::with(CAFE);
+    let cafe = cafe(CAFE);
     cafe.write("grammars/cafe.cases.jsonl", r#"{"text": "get me a capuccino", "intent": "order"}"#);
-    let report = cafe.run(&["test"], 0);
+    let report = cafe.ok(&["test"], "");
     assert!(report.starts_with("no case covers 3 of the 5 patterns:\n  grammars/cafe.ron:7:"), "{report}");
     assert!(
         report.contains("warm the {drink}") && !report.contains("{item}") && report.ends_with("1 passed, 0 failed\n")
@@ -87,24 +87,24 @@ fn test_lists_the_patterns_that_no_case_covers() {
 #[test]
 fn a_long_list_of_uncovered_patterns_must_be_asked_for() {
     let patterns: Vec<String> = (0..12).map(|table| format!("table {table}")).collect();
-    let cafe = Cafe::with(&format!(r#"Domain(intents: {{"sit": (patterns: {patterns:?})}})"#));
-    assert!(cafe.run(&["test", "--exact"], 0).starts_with("no case covers 12 of the 12 patterns; --uncovered lists"));
-    assert!(cafe.run(&["test", "--exact", "--uncovered"], 0).contains(": table 11\n"));
+    let cafe = cafe(&format!(r#"Domain(intents: {{"sit": (patterns: {patterns:?})}})"#));
+    assert!(cafe.ok(&["test", "--exact"], "").starts_with("no case covers 12 of the 12 patterns; --uncovered lists"));
+    assert!(cafe.ok(&["test", "--exact", "--uncovered"], "").contains(": table 11\n"));
 }
 
 #[test]
 fn watching_runs_the_cases_after_each_change() {
-    let cafe = Cafe::with(CAFE);
+    let cafe = cafe(CAFE);
     cafe.write("grammars/cafe.cases.jsonl", r#"{"text": "settle up", "intent": "pay", "context": {"table": 4}}"#);
     let mut command = Command::new(env!("CARGO_BIN_EXE_sayso"));
-    command.args(["test", "--watch", "-p"]).arg(cafe.0.path()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.args(["test", "--watch", "-p"]).arg(cafe.path(".")).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut watcher = command.spawn().unwrap();
     let (lines, (heard, inbox)) = (BufReader::new(watcher.stdout.take().unwrap()).lines(), mpsc::channel());
     std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| heard.send(line)));
     let sees =
         |wanted| std::iter::from_fn(|| inbox.recv_timeout(Duration::from_secs(60)).ok()).any(|line| line == wanted);
     let failed_first = sees("0 passed, 1 failed");
-    cafe.write("grammars/cafe.ron", &CAFE.replace("bring the bill", "(bring the bill|settle up)"));
+    cafe.write("grammars/cafe.ron", CAFE.replace("bring the bill", "(bring the bill|settle up)"));
     let passed_then = sees("1 passed, 0 failed");
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
     assert!(failed_first && passed_then);

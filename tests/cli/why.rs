@@ -1,13 +1,11 @@
 //! `sayso why`, and completion.
 
-use std::fs;
-
-use assert_cmd::cargo::cargo_bin_cmd;
 use sayso::explain::{complete, why_not};
 use sayso::project::Project;
 use sayso::resolve::Request;
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::common::Folder;
 
 pub const CAFE: &str = r#"Domain(
     skip: ["please"],
@@ -21,36 +19,19 @@ pub const CAFE: &str = r#"Domain(
     },
 )"#;
 
-pub struct Cafe(pub TempDir);
+/// A project with this grammar and a catalog of drinks.
+pub fn cafe(grammar: &str) -> Folder {
+    let drinks = "name\tserved\nCappuccino\thot\nGreen Tea\thot\nLemonade\tcold\n";
+    Folder::with(&[("grammars/cafe.ron", grammar), ("catalogs/drink.tsv", drinks)])
+}
 
-impl Cafe {
-    pub fn with(grammar: &str) -> Self {
-        let cafe = Self(TempDir::new().unwrap());
-        cafe.write("grammars/cafe.ron", grammar);
-        cafe.write("catalogs/drink.tsv", "name\tserved\nCappuccino\thot\nGreen Tea\thot\nLemonade\tcold\n");
-        cafe
-    }
-
-    pub fn write(&self, file: &str, text: &str) {
-        let path = self.0.path().join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    /// Standard output of a run that must end with this status.
-    pub fn run(&self, arguments: &[&str], status: i32) -> String {
-        let run = cargo_bin_cmd!("sayso").args(arguments).arg("-p").arg(self.0.path()).assert().code(status);
-        String::from_utf8(run.get_output().stdout.clone()).unwrap()
-    }
-
-    fn why(&self, arguments: &[&str]) -> Value {
-        serde_json::from_str(&self.run(&[&["why", "--json"], arguments].concat(), 0)).unwrap()
-    }
+fn why(cafe: &Folder, arguments: &[&str]) -> Value {
+    cafe.json(&[&["why"], arguments].concat(), "").remove(0)
 }
 
 #[test]
 fn each_kind_of_miss_is_named_and_pointed_at() {
-    let cafe = Cafe::with(CAFE);
+    let cafe = cafe(CAFE);
     for (text, blamed, reason) in [
         (
             "get me a mocha",
@@ -72,7 +53,7 @@ fn each_kind_of_miss_is_named_and_pointed_at() {
         ("book a nice table for 2 guests", "nice", r#"it has no place for "nice": after "book a" it expects "table""#),
         ("book a flight to rome", "flight", r#"after "book a" it expects "table", not "flight""#),
     ] {
-        let miss = &cafe.why(&[text, "--exact"])["near_misses"][0];
+        let miss = &why(&cafe, &[text, "--exact"])["near_misses"][0];
         let at = |end: &str| miss["at"][end].as_u64().unwrap() as usize;
         assert_eq!((&text[at("start")..at("end")], miss["reason"].as_str().unwrap()), (blamed, reason));
         assert_eq!(miss["pattern"]["file"], "grammars/cafe.ron");
@@ -81,8 +62,8 @@ fn each_kind_of_miss_is_named_and_pointed_at() {
 
 #[test]
 fn the_caret_stands_under_the_word_after_wide_characters() {
-    let cafe = Cafe::with(r#"Domain(intents: {"order": (patterns: ["抹茶 latte to go"])})"#);
-    let page = cafe.run(&["why", "--exact", "抹茶 latte to stay"], 0);
+    let cafe = cafe(r#"Domain(intents: {"order": (patterns: ["抹茶 latte to go"])})"#);
+    let page = cafe.ok(&["why", "--exact", "抹茶 latte to stay"], "");
     assert!(page.contains("  抹茶 latte to stay\n                ^^^^\n"), "{page}");
     assert!(
         page.contains("grammars/cafe.ron:1:40: 抹茶 latte to go\n    it would match \"抹茶 latte to go\""),
@@ -92,7 +73,7 @@ fn the_caret_stands_under_the_word_after_wide_characters() {
 
 #[test]
 fn the_winner_shows_its_pattern_and_what_was_skipped_or_corrected() {
-    let page = Cafe::with(CAFE).run(&["why", "please warm the capuccino"], 0);
+    let page = cafe(CAFE).ok(&["why", "please warm the capuccino"], "");
     for part in
         ["grammars/cafe.ron:7:", "skipped \"please\"", "corrected \"capuccino\" to \"Cappuccino\"", "whole pattern"]
     {
@@ -102,8 +83,8 @@ fn the_winner_shows_its_pattern_and_what_was_skipped_or_corrected() {
 
 #[test]
 fn the_differences_add_up_to_the_lead_over_the_named_intent() {
-    let cafe = Cafe::with(&CAFE.replace(r#""book": ("#, r#""search": (patterns: ["get me {text:thing}"]), "book": ("#));
-    let verdict = cafe.why(&["get me a lemonade", "--not", "search"]);
+    let cafe = cafe(&CAFE.replace(r#""book": ("#, r#""search": (patterns: ["get me {text:thing}"]), "book": ("#));
+    let verdict = why(&cafe, &["get me a lemonade", "--not", "search"]);
     assert_eq!((&verdict["winner"]["intent"], &verdict["rival"]["intent"]), (&json!("order"), &json!("search")));
     let amounts = verdict["differences"].as_array().unwrap().iter().map(|part| part["amount"].as_f64().unwrap());
     let calibrated = |reading: &str| verdict[reading]["calibrated"].as_f64().unwrap();
@@ -113,17 +94,18 @@ fn the_differences_add_up_to_the_lead_over_the_named_intent() {
 
 #[test]
 fn not_asks_about_one_intent() {
-    let cafe = Cafe::with(CAFE);
-    let misses = &cafe.why(&["bring me a lemonade", "--not", "pay"])["near_misses"];
+    let cafe = cafe(CAFE);
+    let misses = &why(&cafe, &["bring me a lemonade", "--not", "pay"])["near_misses"];
     assert_eq!(misses[0]["reason"], r#"after "bring" it expects "the", not "me""#);
     assert_eq!(misses.as_array().unwrap().len(), 1);
-    cafe.run(&["why", "bring me a lemonade", "--not", "pey"], 2);
+    let mistyped = cafe.run(&["why", "bring me a lemonade", "--not", "pey"], "");
+    assert!(mistyped.status == Some(2) && mistyped.errors.contains("did you mean `pay`?"));
 }
 
 #[test]
 fn words_and_names_are_completed() {
-    let cafe = Cafe::with(CAFE);
-    let engine = Project::open(cafe.0.path()).unwrap().load().engine;
+    let cafe = cafe(CAFE);
+    let engine = Project::open(cafe.path(".")).unwrap().load().engine;
     let endings = |typed: &str, kept: usize| {
         let mut lines: Vec<_> = complete(&engine, typed, 10).iter().map(|line| line[kept..].to_owned()).collect();
         lines.sort();

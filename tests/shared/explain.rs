@@ -1,7 +1,6 @@
 //! Explanations on SNIPS and on Home Assistant's grammars.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use sayso::engine::{Engine, Scratch};
 use sayso::eval::Case;
@@ -9,24 +8,24 @@ use sayso::explain::{compare, why_not};
 use sayso::frame::Why;
 use sayso::project::Project;
 use sayso::resolve::Request;
-use tempfile::TempDir;
+
+use crate::benchmarks::shared;
+use crate::common::Folder;
 
 const LANGUAGES: [&str; 6] = ["en", "de", "fr", "es", "nl", "zh-CN"];
 
-fn data(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
+fn read(path: &str) -> String {
+    fs::read_to_string(shared("data").join(path)).unwrap()
 }
 
 /// The trained engine of a project with one file.
 fn engine(source: &str, name: &str) -> Engine {
-    let folder = TempDir::new().unwrap();
-    fs::create_dir(folder.path().join("grammars")).unwrap();
-    fs::copy(data(source), folder.path().join("grammars").join(name)).unwrap();
-    Project::open(folder.path()).unwrap().engine().0
+    let folder = Folder::with(&[(&format!("grammars/{name}"), &read(source))]);
+    Project::open(folder.path(".")).unwrap().engine().0
 }
 
 fn sentences(file: &str) -> Vec<(String, Request)> {
-    let cases = Case::read(file, &fs::read_to_string(data(file)).unwrap()).0;
+    let cases = Case::read(file, &read(file)).0;
     assert!(!cases.is_empty());
     cases.into_iter().map(|case| (case.text, Request { context: case.context, ..Request::default() })).collect()
 }
