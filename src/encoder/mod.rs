@@ -122,4 +122,8 @@ impl Encode for Encoder {
         }
         vectors
     }
+
+    fn synonymy(&self) -> f32 {
+        if self.bert.is_some() { 0.8 } else { 0.6 }
+    }
 }

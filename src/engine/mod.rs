@@ -28,7 +28,7 @@ use crate::recognise::input::Mention;
 use crate::recognise::single::{self, Machine};
 use crate::recognise::vectors::{Encode, Vectors};
 use crate::recognise::{bayes, series, tagger};
-use crate::resolve::{Lattice, Lexicon, Request};
+use crate::resolve::{Lattice, Lexicon, Request, Thesaurus};
 use crate::schema::Schema;
 use crate::text::{Sentence, Words};
 use crate::values::Locale;
@@ -52,7 +52,7 @@ pub struct Engine {
     compiled: Arc<Compiled>,
     catalogs: Arc<[Catalog]>,
     locale: Arc<Locale>,
-    encoder: Option<Arc<dyn Encode>>,
+    thesaurus: Option<Arc<Thesaurus>>,
     model: Option<Arc<Model>>,
     untrained: Arc<OnceLock<Ranker>>,
 }
@@ -87,16 +87,16 @@ impl Compiled {
 impl Engine {
     /// An engine with the single machine alone. `catalogs` are in the order of the schema's.
     pub fn new(compiled: Arc<Compiled>, catalogs: Vec<Catalog>, locale: Arc<Locale>) -> Self {
-        Self { compiled, catalogs: catalogs.into(), locale, encoder: None, model: None, untrained: Arc::default() }
+        Self { compiled, catalogs: catalogs.into(), locale, thesaurus: None, model: None, untrained: Arc::default() }
     }
 
     /// Adds a pretrained model: before training, and the same one whenever what was trained is used.
     pub fn with_encoder(&self, encoder: Arc<dyn Encode>) -> Self {
-        Self { encoder: Some(encoder), ..self.clone() }
+        Self { thesaurus: Some(Arc::new(Thesaurus::new(encoder))), ..self.clone() }
     }
 
     pub(crate) fn encode(&self, sentence: &Sentence, words: &Words) -> Option<Vectors> {
-        Some(self.encoder.as_ref()?.encode(sentence, words))
+        Some(self.thesaurus.as_ref()?.encoder.encode(sentence, words))
     }
 
     /// Adds a model that was trained for this engine's schema.
@@ -155,7 +155,8 @@ impl Engine {
     }
 
     pub(crate) fn lexicon<'a>(&'a self, request: &'a Request) -> Lexicon<'a> {
-        Lexicon { schema: self.schema(), catalogs: &self.catalogs, locale: &self.locale, request, hidden: None }
+        let (schema, thesaurus) = (self.schema(), self.thesaurus.as_deref());
+        Lexicon { schema, catalogs: &self.catalogs, locale: &self.locale, request, thesaurus, hidden: None }
     }
 
     /// What a sentence means. Text longer than [`LONGEST_SENTENCE`] is not understood.

@@ -14,4 +14,7 @@ pub struct Vectors {
 /// A pretrained model. A tagger must be read with the one that it was trained with.
 pub trait Encode: Send + Sync {
     fn encode(&self, sentence: &Sentence, words: &[Word]) -> Vectors;
+
+    /// The least cosine between two words, each encoded alone, that may mean the same.
+    fn synonymy(&self) -> f32;
 }

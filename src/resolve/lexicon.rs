@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Lattice, Request, Said};
+use super::{Lattice, Request, Said, Thesaurus};
 use crate::catalog::{Catalog, EntityId, NameId, Query};
 use crate::numeric::mix;
 use crate::schema::{IntentId, Meaning, Named, Schema, Shelf, TypeId, TypeKind};
@@ -21,6 +21,8 @@ pub struct Lexicon<'a> {
     pub catalogs: &'a [Catalog],
     pub locale: &'a Locale,
     pub request: &'a Request,
+    /// Only with a pretrained model.
+    pub thesaurus: Option<&'a Thesaurus>,
     /// For training: a seed, and the share of the catalogs' names that it hides.
     pub hidden: Option<(u64, f32)>,
 }
@@ -199,7 +201,10 @@ impl<'a> Lexicon<'a> {
             let known = lattice.near.iter().position(|(known, place, _)| (*known, *place) == (shelf, span));
             if known.is_none() && lattice.near.len() < MOST_NEAR_LOOKUPS {
                 let (catalog, query) = (self.catalog(shelf), Query::new(lattice.spell(self.locale), span, self.locale));
-                let near = catalog.near(&if catalog.len() < FEW_NAMES { query.careful() } else { query.brief() });
+                let mut near = catalog.near(&if catalog.len() < FEW_NAMES { query.careful() } else { query.brief() });
+                if let Some(thesaurus) = self.thesaurus.filter(|_| near.is_empty()) {
+                    near.extend(thesaurus.near(lattice.sentence.slice(span), self.catalog(shelf), self.locale));
+                }
                 lattice.near.push((shelf, span, near));
             } else if known.is_none() {
                 continue;

@@ -8,6 +8,7 @@ mod present;
 mod request;
 mod resolution;
 mod resolver;
+mod thesaurus;
 
 pub use entities::allows;
 pub use fit::{Fit, Fitter};
@@ -16,3 +17,4 @@ pub use lexicon::Lexicon;
 pub use request::Request;
 pub use resolution::{Agreement, Evidence, Fault, Outcome, Resolution};
 pub use resolver::Resolver;
+pub use thesaurus::Thesaurus;
