@@ -14,7 +14,7 @@ use self::tokenizer::{Piece, Tokenizer};
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::numeric::lanes;
 use crate::numeric::matrix::Matrix;
-use crate::recognise::vectors::{Encode, Vectors};
+use crate::recognise::vectors::{Encode, Thresholds, Vectors};
 use crate::text::{Sentence, Word};
 
 /// The files of a model, in the order in which [`Encoder::read`] takes them.
@@ -123,7 +123,10 @@ impl Encode for Encoder {
         vectors
     }
 
-    fn synonymy(&self) -> f32 {
-        if self.bert.is_some() { 0.8 } else { 0.6 }
+    fn thresholds(&self) -> Thresholds {
+        match self.bert {
+            Some(_) => Thresholds { synonym: 0.8, paraphrase: 0.56 },
+            None => Thresholds { synonym: 0.6, paraphrase: 0.72 },
+        }
     }
 }

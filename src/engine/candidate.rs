@@ -23,6 +23,8 @@ pub struct Candidate {
     pub outlook: Outlook,
     /// An example gives this very sentence this reading.
     pub is_taught: bool,
+    /// A pretrained model finds that the sentence means what the intent's patterns mean.
+    pub is_paraphrase: bool,
     /// How many meaningful words its nearest pattern lacks.
     pub unexplained: u8,
     pub refusal: Option<Refusal>,

@@ -16,7 +16,7 @@ use crate::text::{Shape, Words};
 /// No probability counts as less than `e` to this power.
 const FLOOR: f32 = -12.0;
 /// About the cosine between a new sentence and the typical ones of its intent.
-const USUAL_LIKENESS: f32 = 0.65;
+pub const USUAL_LIKENESS: f32 = 0.65;
 
 pub struct Odds {
     /// Log-probabilities.
@@ -45,6 +45,8 @@ pub struct Wording {
     pub foreign: u64,
     /// They stand where the intent has names.
     pub name_like: u64,
+    /// They are a listed name or a value.
+    pub named: u64,
 }
 
 impl Evidence<'_> {
@@ -95,6 +97,7 @@ impl Evidence<'_> {
             unknown |= u64::from(!is_known) << at;
             words += 1;
         }
+        wording.named = self.input.mentions.iter().fold(0, |all, mention| all | bits(mention.words()));
         let share = |set: u64| (set & wording.free).count_ones() as f32 / wording.free.count_ones().max(1) as f32;
         let is_rival = |(other, _): &(usize, &f32)| {
             *other != intent.index() && self.odds.intents.get(*other).is_some_and(|odds| *odds > -1e6)

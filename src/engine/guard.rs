@@ -1,7 +1,8 @@
 //! Doing the wrong thing is worse than asking: the guesses that are refused whatever their score.
 
 use super::candidate::{Candidate, Refusal};
-use super::describe::{Wording, bits};
+use super::describe::{USUAL_LIKENESS, Wording, bits};
+use crate::rank::Outlook;
 use crate::recognise::single::Machine;
 use crate::resolve::{Lexicon, Outcome};
 use crate::text::{Sentence, Span, Words};
@@ -47,6 +48,8 @@ pub fn refusal(
     let before_the_last = 1u64.unbounded_shl(explained.checked_ilog2().unwrap_or(0)) - 1;
     let is_whole = fit.missing == 0 && !fit.has_open_slot() && (unexplained & wording.foreign).count_ones() == 1;
     let strange = unexplained & wording.foreign & !if is_whole { before_the_last & !wording.name_like } else { 0 };
+    candidate.is_paraphrase = !fit.has_open_slot() && is_paraphrase(lexicon, &candidate.outlook, strange.count_ones());
+    let strange = strange & if candidate.is_paraphrase { wording.name_like | wording.named } else { !0 };
     if strange != 0 || words.len() > 64 {
         return Some(Refusal::Unexplained(words[strange.trailing_zeros() as usize].source));
     }
@@ -61,7 +64,13 @@ pub fn refusal(
         0 => explained != 0 && explained.count_ones() + resolved as u32 > fit.missing,
         _ => explained != 0,
     };
-    (!is_clear || candidate.resolution.undecided).then_some(Refusal::Vague)
+    (!(is_clear || candidate.is_paraphrase) || candidate.resolution.undecided).then_some(Refusal::Vague)
+}
+
+/// Whether a pretrained model finds the sentence near enough to the intent's to excuse this many unknown words.
+fn is_paraphrase(lexicon: Lexicon, outlook: &Outlook, strange: u32) -> bool {
+    let nearness = USUAL_LIKENESS + outlook.likeness + outlook.margin / 4.0 - strange as f32 / 10.0;
+    lexicon.thesaurus.is_some_and(|thesaurus| nearness >= thesaurus.encoder.thresholds().paraphrase)
 }
 
 /// The first negation that starts at one of these words.

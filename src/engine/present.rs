@@ -102,7 +102,7 @@ fn why(schema: &Schema, candidate: &Candidate, sentence: &Sentence, ranker: &Ran
                 };
                 let mut votes: Vec<Why> = candidate.votes.iter().map(vote).collect();
                 votes.push(Why::leaf(
-                    "before any word",
+                    if candidate.outlook.likeness == 0.0 { "before any word" } else { "the encoder" },
                     part.amount - votes.iter().map(|vote| vote.amount).sum::<f32>(),
                 ));
                 parts.push(Why::sum(part.label, votes));

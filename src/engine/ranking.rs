@@ -13,6 +13,8 @@ use crate::schema::Schema;
 /// How far a reading stays behind one that a rule puts first, and behind one that is only more popular.
 const CLEAR_GAP: f32 = 4.0;
 const CLOSE_GAP: f32 = 0.5;
+/// The scope check learns from samples of the grammar, so it doubts any other wording too much.
+const PARAPHRASE_IN_SCOPE: f32 = 0.8;
 
 pub struct Decision<'a> {
     /// Whether the first candidate is the answer.
@@ -112,6 +114,8 @@ impl Ranker {
         let outlook = Self::outlook(candidates);
         let is_sure = always_answer || first.refusal.is_none() && (first.pattern.is_some() || first.is_taught);
         let in_scope = if is_sure { 1.0 } else { self.confidence.in_scope(&outlook) };
+        let is_paraphrase = first.is_paraphrase && first.refusal.is_none();
+        let in_scope = if is_paraphrase { in_scope.max(PARAPHRASE_IN_SCOPE) } else { in_scope };
         let right = in_scope * self.confidence.right(&outlook);
         let answers = is_sure
             || first.refusal.is_none()

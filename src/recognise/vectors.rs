@@ -11,10 +11,18 @@ pub struct Vectors {
     pub sentence: Vec<f32>,
 }
 
+/// The least cosines at which a model's vectors may mean the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// Between two words, each encoded alone.
+    pub synonym: f32,
+    /// Between a sentence and the typical ones of an intent.
+    pub paraphrase: f32,
+}
+
 /// A pretrained model. A tagger must be read with the one that it was trained with.
 pub trait Encode: Send + Sync {
     fn encode(&self, sentence: &Sentence, words: &[Word]) -> Vectors;
 
-    /// The least cosine between two words, each encoded alone, that may mean the same.
-    fn synonymy(&self) -> f32;
+    fn thresholds(&self) -> Thresholds;
 }

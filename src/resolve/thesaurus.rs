@@ -69,7 +69,7 @@ impl Thesaurus {
         let mut ranked: Vec<_> = listed.iter().map(|&other| (lanes::dot(&own, &self.vector(other)), other)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let [(cosine, best), (runner_up, _), ..] = ranked[..] else { return None };
-        let is_near = cosine >= self.encoder.synonymy() && cosine - runner_up >= LEAD;
+        let is_near = cosine >= self.encoder.thresholds().synonym && cosine - runner_up >= LEAD;
         (is_near && !look_opposed(word, best) && !word.contains(char::is_numeric)).then_some(best)
     }
 }
@@ -83,7 +83,7 @@ fn look_opposed(a: &str, b: &str) -> bool {
 mod tests {
     use super::*;
     use crate::catalog::Table;
-    use crate::recognise::vectors::Vectors;
+    use crate::recognise::vectors::{Thresholds, Vectors};
     use crate::text::Word;
 
     /// Words of one family have the same vector.
@@ -96,8 +96,8 @@ mod tests {
             Vectors { sentence: sentence.into(), ..Vectors::default() }
         }
 
-        fn synonymy(&self) -> f32 {
-            0.8
+        fn thresholds(&self) -> Thresholds {
+            Thresholds { synonym: 0.8, paraphrase: 0.8 }
         }
     }
 

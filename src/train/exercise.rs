@@ -64,12 +64,11 @@ impl Exercise {
         labels::mention(Lexicon { hidden, ..engine.lexicon(request) }, lattice, &words, &mut mentions);
         let slots = reading.as_ref().map(|reading| labels::tagged(reading, &words)).unwrap_or_default();
         let (sentence, lot) = (lattice.sentence.clone(), (lot >> 33) as usize);
-        let vectors = engine.encode(&sentence, &words);
         Some(Self {
             sentence,
             words,
             mentions,
-            vectors,
+            vectors: None,
             reading,
             slots,
             context: Context::new(),
@@ -93,6 +92,13 @@ impl Exercise {
             sampled: self.sampled,
         }
     }
+}
+
+/// Adds a pretrained model's vectors, once for all folds. `None` if it was cancelled.
+pub fn encode(engine: &Engine, exercises: &mut [Exercise], cancelled: &(dyn Fn() -> bool + Sync)) -> Option<()> {
+    exercises.par_iter_mut().try_for_each(|exercise| {
+        (!cancelled()).then(|| exercise.vectors = engine.encode(&exercise.sentence, &exercise.words))
+    })
 }
 
 pub fn from_examples(engine: &Engine, examples: &[LabelledSentence], may_hide: bool) -> Vec<Exercise> {

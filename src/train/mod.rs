@@ -56,7 +56,9 @@ pub fn train(
 ) -> Option<Model> {
     let mut exercises = exercise::from_examples(engine, &corpus.examples, true);
     exercises.extend(exercise::from_grammar(engine));
-    let dev = exercise::from_examples(engine, &corpus.dev, false);
+    let mut dev = exercise::from_examples(engine, &corpus.dev, false);
+    exercise::encode(engine, &mut exercises, cancelled)?;
+    exercise::encode(engine, &mut dev, cancelled)?;
     let folds =
         (ENOUGH_HELD_OUT.saturating_sub(dev.len() / 2) * FOLDS).div_ceil(exercises.len().max(1)).clamp(1, FOLDS);
     let share = FOLDS.max(exercises.len() / ENOUGH_HELD_OUT);

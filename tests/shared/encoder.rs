@@ -5,6 +5,8 @@ use sayso::project::Hub;
 use sayso::recognise::vectors::Encode;
 use sayso::text::{Language, Sentence, Words};
 
+use crate::common::Folder;
+
 #[derive(serde::Deserialize)]
 struct Reference {
     model: String,
@@ -35,4 +37,30 @@ fn token_ids_and_vectors_agree_with_the_reference() {
         let vectors = encoder.encode(&long, &Words::new(&long));
         assert!(vectors.words.row(399).iter().any(|&value| value != 0.0));
     }
+}
+
+const HOME: &str = r#"Domain(
+    classes: {"lamp": ["sofa lamp", "desk lamp", "ceiling light"]},
+    intents: {"on": (patterns: ["turn on the {lamp}"]), "time": (patterns: ["what time is it"])},
+)"#;
+
+#[test]
+#[ignore = "downloads a model"]
+fn an_encoder_finds_synonyms_but_not_other_things() {
+    let project = Folder::with(&[("grammars/home.ron", HOME)]);
+    for encoder in ["encoder=fast", "encoder=full"] {
+        let sentences = "turn on the couch lamp\nturn on the garage lamp\nwho won the cup\n";
+        let parses = project.json(&["--set", encoder, "parse"], sentences);
+        assert_eq!(parses[0]["slots"][0]["value"], "sofa lamp", "{encoder}");
+        assert!(parses[1..].iter().all(|parse| parse["intent"].is_null()), "{encoder}: {parses:?}");
+    }
+}
+
+#[test]
+fn a_project_works_without_the_model_that_it_cannot_read() {
+    let settings = r#"(encoder: "fast", encoder_model: "model")"#;
+    let project = Folder::with(&[("grammars/home.ron", HOME), ("sayso.ron", settings), ("model/config.json", "{}")]);
+    let run = project.run(&["parse", "--json", "what time is it"], "");
+    assert_eq!(run.status, Some(1));
+    assert!(run.errors.contains("model/tokenizer.json") && run.out.contains(r#""intent":"time""#), "{}", run.errors);
 }
