@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
@@ -28,8 +27,13 @@ def mutated(text: str, other: str, rng: random.Random) -> str:
 def kind_of_difference(ours: Row | None, theirs: Row | None) -> str:
     if ours is None or theirs is None:
         return "only hassil matches" if ours is None else "only sayso matches"
-    bare = [re.sub(r"\W", "", json.dumps(frame, sort_keys=True, ensure_ascii=False)) for frame in (ours, theirs)]
-    return "punctuation in a wildcard" if bare[0] == bare[1] else "another reading"
+
+    def has_only_more(own: object, other: object) -> bool:
+        letters = iter(str(own))
+        return own == other or isinstance(own, str) and isinstance(other, str) and all(x in letters for x in other)
+
+    is_same = ours.keys() == theirs.keys() and all(has_only_more(ours[key], theirs[key]) for key in ours)
+    return "a wildcard keeps its own text" if is_same else "another reading"
 
 
 def compare(language: str) -> tuple[Counter[str], list[Row]]:

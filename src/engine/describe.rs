@@ -71,6 +71,7 @@ impl Evidence<'_> {
             (General::Tagging, tagging),
             (General::Certainty, probability),
             (General::SlotCounts, usual.counts.max(FLOOR)),
+            (General::SlotValues, usual.values.max(FLOOR)),
             (General::SlotOrder, (usual.order as f32).ln_1p()),
             (General::Wording, (usual.wording as f32).ln_1p()),
         ];

@@ -7,6 +7,9 @@ use crate::recognise::single::Machine;
 use crate::resolve::{Lexicon, Outcome};
 use crate::text::{Sentence, Span, Words};
 
+/// Sentences with more words than this are taken to have several clauses.
+const ONE_CLAUSE: usize = 9;
+
 /// Also counts the words that the nearest pattern leaves unexplained.
 pub fn refusal(
     machine: &Machine,
@@ -28,7 +31,9 @@ pub fn refusal(
     let opening = if is_name(0) { 0 } else { 0b11 };
     let unaccounted = (wording.free | opening)
         & fit.map_or(wording.foreign, |fit| !fit.explained & if intent.examples > 0 { wording.foreign } else { !0 });
-    if let Some(negation) = negation(lexicon, sentence, words, unaccounted) {
+    // Real sentences are long, and a negation in their middle mostly belongs to another clause than the command.
+    let middle = if intent.is_well_taught() && words.len() > ONE_CLAUSE { bits(4..words.len() - 3) } else { 0 };
+    if let Some(negation) = negation(lexicon, sentence, words, unaccounted & !middle) {
         return Some(Refusal::Negated(negation));
     }
     let fit = fit?;
@@ -59,8 +64,10 @@ pub fn refusal(
         .iter()
         .filter(|slot| matches!(slot.outcome, Outcome::Listed | Outcome::Value))
         .count();
+    // A wildcard takes any words, so those around it must be the pattern's own.
+    let has_strays = (wording.free & !skipped & !fit.explained).count_ones() > 2;
     let is_clear = match intent.examples {
-        0 if fit.has_open_slot() => explained != 0 && fit.missing == 0,
+        0 if fit.has_open_slot() => explained != 0 && !fit.is_partial && !has_strays,
         0 => explained != 0 && explained.count_ones() + resolved as u32 > fit.missing,
         _ => explained != 0,
     };

@@ -6,7 +6,7 @@ use super::candidate::Candidate;
 use super::describe::{Evidence, Odds, Wording, bits};
 use super::{Engine, Recognisers, Scratch, Text, guard, lesson_key};
 use crate::frame::Sources;
-use crate::numeric::{knob, log_sum_exp};
+use crate::numeric::log_sum_exp;
 use crate::recognise::input::{Input, Tagged, visit};
 use crate::recognise::labels;
 use crate::recognise::tagger::Tagging;
@@ -19,6 +19,23 @@ const SHARPNESS: f32 = 5.0;
 const NAME_LIKE: f32 = 0.05;
 const MOST_INTENTS: usize = 5;
 const READINGS_AN_INTENT: usize = 5;
+
+/// The series' and naive Bayes's frames are dropped if the tagger gives them less.
+const LEAST_PROBABILITY: f32 = 1e-5;
+/// Names are corrected only in frames whose log-probability is this near the best.
+const NEAR_BEAM: f32 = 6.0;
+
+/// How far behind the best a guess may be.
+struct Beam {
+    /// In log-probability.
+    intents: f32,
+    /// As a share of the intent's best reading.
+    readings: f32,
+}
+
+/// Listed names can overturn long odds. Without them, little can.
+const WIDE: Beam = Beam { intents: 4.5, readings: 0.002 };
+const NARROW: Beam = Beam { intents: 3.0, readings: 0.01 };
 
 /// A frame that some recogniser proposed.
 struct Proposal {
@@ -71,7 +88,13 @@ pub fn propose(
             matched: Some(index),
         });
     }
-    let plausible = plausible(&odds.intents, |intent| {
+    let has_names = lexicon.schema.readers_in_use.iter().any(|&kind| lexicon.schema[kind].kind.is_listed());
+    let beam = if has_names || !engine.compiled.gazetteer.readings(lattice.sentence.text()).is_empty() {
+        WIDE
+    } else {
+        NARROW
+    };
+    let plausible = plausible(&odds.intents, beam.intents, |intent| {
         sifted.firings.iter().any(|firing| firing.intent == intent && firing.authored.is_some())
     });
     // Without the tagger, the other two speak for themselves.
@@ -82,7 +105,7 @@ pub fn propose(
     for intent in intents {
         if allowed.contains(Sources::TAGGER) {
             let mut count = 0;
-            tagging.readings(intent, knob("beam", 0.002), |slots, probability| {
+            tagging.readings(intent, beam.readings, |slots, probability| {
                 join(&mut pool, Proposal { intent, slots, sources: Sources::TAGGER, probability, matched: None });
                 count += 1;
                 count < READINGS_AN_INTENT
@@ -103,7 +126,7 @@ pub fn propose(
                 continue;
             }
             let probability = tagging.probability(intent, &slots);
-            if probability > knob("floor", 1e-5) || !allowed.contains(Sources::TAGGER) {
+            if probability > LEAST_PROBABILITY || !allowed.contains(Sources::TAGGER) {
                 pool.push(Proposal { intent, slots, sources, probability, matched: None });
             }
         }
@@ -146,7 +169,7 @@ pub fn propose(
     for (proposal, (index, wording)) in pool.iter().zip(described) {
         let candidate = &mut candidates[index];
         if proposal.matched.is_none() {
-            let near = corrects && prior(proposal) > prior(&pool[0]) - knob("nearbeam", 6.0);
+            let near = corrects && prior(proposal) > prior(&pool[0]) - NEAR_BEAM;
             candidate.resolution = Resolver { lexicon, lattice, words, near }.resolve(&mut candidate.reading);
             let rivals = pool.iter().filter(|rival| {
                 rival.intent == proposal.intent && rival.probability > NAME_LIKE * proposal.probability
@@ -185,9 +208,9 @@ fn odds(lexicon: Lexicon, margins: &[f32]) -> Odds {
 }
 
 /// The likeliest intents, and those that an author's filter speaks for.
-fn plausible(odds: &[f32], is_filtered: impl Fn(u32) -> bool) -> SmallVec<[u32; 8]> {
+fn plausible(odds: &[f32], beam: f32, is_filtered: impl Fn(u32) -> bool) -> SmallVec<[u32; 8]> {
     let best = odds.iter().copied().fold(f32::MIN, f32::max);
-    let is_plausible = |&intent: &u32| odds[intent as usize] > best - knob("ibeam", 4.5) || is_filtered(intent);
+    let is_plausible = |&intent: &u32| odds[intent as usize] > best - beam || is_filtered(intent);
     let mut intents: SmallVec<[u32; 8]> =
         (0..odds.len() as u32).filter(|&intent| odds[intent as usize] > -1e6).filter(is_plausible).collect();
     intents.sort_by(|&a, &b| odds[b as usize].total_cmp(&odds[a as usize]));

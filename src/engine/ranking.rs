@@ -117,9 +117,7 @@ impl Ranker {
         let is_paraphrase = first.is_paraphrase && first.refusal.is_none();
         let in_scope = if is_paraphrase { in_scope.max(PARAPHRASE_IN_SCOPE) } else { in_scope };
         let right = in_scope * self.confidence.right(&outlook);
-        let answers = is_sure
-            || first.refusal.is_none()
-                && crate::numeric::knob("cost", 4.0) * in_scope * outlook.intent_share > 1.0 - in_scope;
+        let answers = is_sure || first.refusal.is_none() && self.confidence.accepts(&outlook);
         // A rule's refusal is evidence that the statistics do not have.
         let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };
         Decision {

@@ -29,15 +29,3 @@ pub fn log_sum_exp(values: impl Iterator<Item = f32> + Clone) -> f32 {
     let peak = values.clone().fold(f32::MIN, f32::max);
     peak + values.map(|value| (value - peak).exp()).sum::<f32>().ln()
 }
-
-pub fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(k, v)| (k.into(), v.parse().unwrap()))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -3,7 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::descent::{Logistic, Observation};
-use crate::numeric::{knob, logit};
+use crate::numeric::logit;
+
+/// The threshold for refusing lies between these, where it costs one right answer in so many.
+const MOST_DOUBT: (f32, f32) = (1.5, 12.0);
+const RIGHT_FOR_EACH_REFUSED: usize = 250;
+/// How many sentences' worth of evidence the starting weights count for.
+const RIGHTNESS_PULL: f32 = 10.0;
+const SCOPE_PULL: f32 = 1.0;
 
 /// What is known of a sentence and its best hypothesis, once all are ranked.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,6 +92,8 @@ pub enum Truth {
 pub struct Confidence {
     right: Logistic,
     in_scope: Logistic,
+    /// A guess is refused above this [`Self::doubt`].
+    most_doubt: f32,
 }
 
 impl Confidence {
@@ -94,7 +103,7 @@ impl Confidence {
             outcomes.iter().partition(|outcome| outcome.truth == Truth::OutOfScope);
         let rows: Vec<Observation<_>> =
             inside.iter().map(|row| (row.outlook.for_rightness(), row.truth == Truth::Right, row.weight)).collect();
-        let right = Logistic::fit([0.0, 1.0, 0.5, 0.0, 0.0, 0.0, 0.0], knob("cpull", 10.0), &rows);
+        let right = Logistic::fit([0.0, 1.0, 0.5, 0.0, 0.0, 0.0, 0.0], RIGHTNESS_PULL, &rows);
 
         let total = |rows: &[&Outcome]| rows.iter().map(|row| row.weight).sum::<f32>().max(1.0);
         let rebalance = out_of_scope / (1.0 - out_of_scope) * total(&inside) / total(&outside);
@@ -106,9 +115,27 @@ impl Confidence {
             .map(|outcome| row(outcome, true))
             .chain(outside.iter().map(|outcome| row(outcome, false)))
             .collect();
-        let in_scope =
-            Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0], knob("spull", 1.0), &rows);
-        Self { right, in_scope }
+        let in_scope = Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0], SCOPE_PULL, &rows);
+        let confidence = Self { right, in_scope, most_doubt: MOST_DOUBT.0 };
+        let right_guesses = inside.iter().filter(|row| row.truth == Truth::Right && row.weight >= 1.0);
+        let mut doubts: Vec<f32> = right_guesses.map(|row| confidence.doubt(&row.outlook)).collect();
+        doubts.sort_by(|a, b| b.total_cmp(a));
+        let bearable =
+            doubts.get(doubts.len() / RIGHT_FOR_EACH_REFUSED).filter(|_| doubts.len() >= 5 * RIGHT_FOR_EACH_REFUSED);
+        Self {
+            most_doubt: bearable.map_or(MOST_DOUBT.0, |doubt| doubt.clamp(MOST_DOUBT.0, MOST_DOUBT.1)),
+            ..confidence
+        }
+    }
+
+    /// The odds of the sentence being out of scope, against its having the winner's intent.
+    fn doubt(&self, outlook: &Outlook) -> f32 {
+        let in_scope = self.in_scope(outlook);
+        (1.0 - in_scope) / (in_scope * outlook.intent_share).max(f32::MIN_POSITIVE)
+    }
+
+    pub fn accepts(&self, outlook: &Outlook) -> bool {
+        self.doubt(outlook) <= self.most_doubt
     }
 
     /// The probability that the winner is right, if the sentence is in scope.

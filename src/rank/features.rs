@@ -34,6 +34,7 @@ features! {
         Tagging = 0.8 "words fit these slots",
         Certainty = 0.0 "tagger has no doubt",
         SlotCounts = 0.2 "usual set of slots",
+        SlotValues = 1.0 "usual kinds of value",
         SlotOrder = 0.1 "familiar order of slots",
         Wording = 0.3 "familiar wording",
         Slots = 0.0 "number of slots",

@@ -8,7 +8,10 @@ use super::features::{Columns, Feature, General};
 use super::loss::{self, Terms, Verdict};
 use super::matching::Matching;
 use crate::frame::Why;
-use crate::numeric::knob;
+
+/// How strongly shared and particular weights are held near the priors, and then near those of all domains.
+const COMMON_PULLS: (f32, f32) = (2.0, 20.0);
+const DOMAIN_PULLS: (f32, f32) = (200.0, 50.0);
 
 /// Which of Wang's steps are taken. Each includes those before it, but for the two ways of matching.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -139,17 +142,15 @@ impl Trainer {
             .filter(|(index, _)| self.is_fixed(*index))
             .for_each(|(index, weight)| *weight *= f32::from(index == General::Heard as usize));
         let lists: Vec<List> = contests.iter().map(|contest| (&contest.entries[..], contest.weight)).collect();
-        self.fit(&priors, (knob("pull", 2.0), knob("ppull", 20.0)), &lists, |scores, verdicts, slopes| {
+        self.fit(&priors, COMMON_PULLS, &lists, |scores, verdicts, slopes| {
             loss::listwise(scores, verdicts, slopes);
         })
     }
 
     fn domain(self, start: &[f32], lists: &[List], terms: Terms) -> Vec<f32> {
-        self.fit(start, (knob("dpull", 200.0), knob("dppull", 50.0)), lists, |scores, verdicts, slopes| {
+        self.fit(start, DOMAIN_PULLS, lists, |scores, verdicts, slopes| {
             loss::wang(scores, verdicts, terms, slopes);
-            if knob("dlist", 1.0) > 0.0 {
-                loss::listwise(scores, verdicts, slopes);
-            }
+            loss::listwise(scores, verdicts, slopes);
         })
     }
 

@@ -12,6 +12,8 @@ pub struct Fit {
     pub explained: u64,
     /// How many of its meaningful words the sentence lacks.
     pub missing: u32,
+    /// Whether it lacks any word at all.
+    pub is_partial: bool,
     /// The guess's slots that it has, and how many others it needs.
     slots: u64,
     strays: u32,
@@ -86,7 +88,8 @@ impl<'a> Fitter<'a> {
     /// Higher is better.
     pub fn worth(&self, fit: Fit) -> i32 {
         let words = 8 * (fit.explained & self.meaningful).count_ones() + fit.explained.count_ones();
-        (words + 64 * fit.slots.count_ones()) as i32 - (4 * fit.missing + 256 * fit.strays) as i32
+        (words + 64 * fit.slots.count_ones()) as i32
+            - (4 * fit.missing + u32::from(fit.is_partial) + 256 * fit.strays) as i32
     }
 
     fn phrase(&mut self, phrase: &Phrase) -> Fit {
@@ -96,6 +99,7 @@ impl<'a> Fitter<'a> {
                 Fit {
                     explained,
                     missing: u32::from(explained == 0 && !self.is_filler[word.0 as usize]),
+                    is_partial: explained == 0,
                     ..Fit::default()
                 }
             }
@@ -110,6 +114,7 @@ impl<'a> Fitter<'a> {
                 Fit {
                     explained: all.explained | item.explained,
                     missing: all.missing + item.missing,
+                    is_partial: all.is_partial || item.is_partial,
                     slots: all.slots | item.slots,
                     open: all.open | item.open,
                     strays: all.strays + item.strays,

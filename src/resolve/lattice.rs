@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::catalog::{NameId, Near, Spelling};
 use crate::schema::{Shelf, TypeId};
-use crate::text::{Sentence, Span};
+use crate::text::{Sentence, Span, is_unspaced};
 use crate::values::{Locale, Read};
 
 /// Reading into an existing value reuses its buffers.
@@ -54,6 +54,18 @@ impl Lattice {
     pub fn read_without(&mut self, other: &Sentence, dropped: &[Span]) {
         self.sentence.read_without(other, dropped);
         self.restart();
+    }
+
+    /// Drops the spaces between Chinese, Japanese or Korean characters.
+    pub fn close_gaps(&mut self) {
+        let (text, is_cjk) = (self.sentence.text(), |c: char| is_unspaced(c) || matches!(c, '\u{ac00}'..='\u{d7af}'));
+        let gaps = text
+            .match_indices(' ')
+            .filter(|(at, _)| text[..*at].ends_with(is_cjk) && text[at + 1..].starts_with(is_cjk));
+        let gaps: Vec<Span> = gaps.map(|(at, _)| Span::new(at, at + 1)).collect();
+        if !gaps.is_empty() {
+            self.read_without(&self.sentence.clone(), &gaps);
+        }
     }
 
     fn restart(&mut self) {

@@ -84,6 +84,8 @@ pub struct IntentSlot {
     pub slot: SlotId,
     /// What fills it in any of the intent's patterns or examples, frames included. With none it takes any text.
     pub types: Vec<TypeId>,
+    /// Built-in types that read some of its examples. They help to find the slot, but do not give it its value.
+    pub hints: Vec<TypeId>,
     /// The question for it, which makes it required in a dialog.
     pub ask: Option<Template>,
     /// Filling it again adds a value. Otherwise the later one stands.

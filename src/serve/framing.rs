@@ -67,6 +67,13 @@ mod tests {
         tokio::runtime::Builder::new_current_thread().build()?.block_on(Event::read(&mut bytes))
     }
 
+    #[test]
+    fn fuzz() {
+        let seed = "{\"type\": \"a\", \"data\": {}, \"data_length\": 7, \"payload_length\": 2}\n{\"b\":1}xy";
+        assert_eq!(read(seed.as_bytes()).unwrap(), Event::new("a", json!({ "b": 1 })));
+        crate::testing::fuzz::fuzz(&[("event", seed)], |_, text, _| drop(read(text.as_bytes())));
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]
 

@@ -142,7 +142,8 @@ pub fn fold(text: &str, language: &Language) -> String {
 
 /// Letters, digits and the marks that combine with them.
 pub fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || is_combining(c)
+    // The standard library's table is slow for ideographs.
+    matches!(c, '\u{4e00}'..='\u{9fff}') || c.is_alphanumeric() || is_combining(c)
 }
 
 /// Whether a character belongs to a script that is written without spaces between words.

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use super::exercise::Exercise;
 use super::invent;
 use crate::engine::{Candidate, Engine, Ranker, Recognisers, Scratch};
-use crate::numeric::knob;
 use crate::rank::{Confidence, Contest, Judged, Outcome, Ranking, Rerankers, Truth, Verdict};
 use crate::resolve::{Lexicon, Request};
 use crate::schema::{IntentId, Reading, Schema};
@@ -15,6 +14,9 @@ use crate::schema::{IntentId, Reading, Schema};
 const SAMPLE_WEIGHT: f32 = 0.3;
 /// One held-out sentence in this many also gives an invented one that is out of scope.
 const INVENT_EVERY: usize = 4;
+const INVENTED_WEIGHT: f32 = 0.3;
+/// The share of sentences that are expected to be out of scope.
+const OUT_OF_SCOPE: f32 = 0.15;
 
 pub struct Held {
     candidates: Vec<Candidate>,
@@ -56,8 +58,7 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
             let is_foreign = |intent: IntentId| {
                 schema[intent].domain != domain || schema.domains.len() < 3 && intent != reading.intent
             };
-            let candidates = if rng.f32() < knob("mask", 0.5) && !exercise.sampled && schema.top_level().any(is_foreign)
-            {
+            let candidates = if rng.bool() && !exercise.sampled && schema.top_level().any(is_foreign) {
                 // To a project without its domain, a real sentence is as off-topic ones are.
                 request.intents = Some(
                     schema
@@ -71,7 +72,7 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
                 let others: Vec<&Exercise> = (0..8).filter_map(|_| rng.choice(exercises).copied()).collect();
                 propose(&invent::nonsense(&others, engine.locale(), &mut rng), &request)
             };
-            Held { candidates, right: None, weight: weight * knob("invented", 0.3), kind: Kind::Invented }
+            Held { candidates, right: None, weight: weight * INVENTED_WEIGHT, kind: Kind::Invented }
         });
         std::iter::once(own).chain(invented)
     };
@@ -84,8 +85,7 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
         .collect()
 }
 
-/// `out_of_scope` is the share of such sentences to expect.
-pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking, out_of_scope: f32) -> Ranker {
+pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking) -> Ranker {
     let contests: Vec<Contest> =
         held.iter().filter(|held| held.kind != Kind::Invented).map(|held| contest(schema, held)).collect();
     let rerankers = Rerankers::train(Ranker::columns(schema), schema.domains.len(), &contests, ranking);
@@ -107,7 +107,7 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking, out_of_sco
         })
     };
     let outcomes: Vec<Outcome> = held.par_iter_mut().filter_map(outcome).collect();
-    Ranker { confidence: Confidence::train(&outcomes, out_of_scope), ..ranker }
+    Ranker { confidence: Confidence::train(&outcomes, OUT_OF_SCOPE), ..ranker }
 }
 
 fn contest(schema: &Schema, held: &Held) -> Contest {

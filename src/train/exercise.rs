@@ -8,7 +8,7 @@ use super::roughen::{rename, roughen};
 use super::sample::Sampler;
 use crate::engine::Engine;
 use crate::frame::{Context, LabelledSentence};
-use crate::numeric::{knob, mix};
+use crate::numeric::mix;
 use crate::recognise::input::{Input, Lesson, Mention, Tagged};
 use crate::recognise::labels;
 use crate::recognise::vectors::Vectors;
@@ -56,10 +56,8 @@ impl Exercise {
         {
             return None;
         }
-        let hidden = (may_hide
-            && !engine.catalogs().is_empty()
-            && mix(lot, 1).is_multiple_of(knob("hide", HIDE_EVERY as f32) as u64))
-        .then_some((lot, HIDDEN_SHARE));
+        let hidden = (may_hide && !engine.catalogs().is_empty() && mix(lot, 1).is_multiple_of(HIDE_EVERY))
+            .then_some((lot, HIDDEN_SHARE));
         let mut mentions = Vec::new();
         labels::mention(Lexicon { hidden, ..engine.lexicon(request) }, lattice, &words, &mut mentions);
         let slots = reading.as_ref().map(|reading| labels::tagged(reading, &words)).unwrap_or_default();

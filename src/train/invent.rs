@@ -4,13 +4,16 @@ use fastrand::Rng;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::exercise::Exercise;
-use crate::text::is_unspaced;
+use crate::text::{continues_word, is_unspaced};
 use crate::values::Locale;
 
 /// Letters of the given text in a new order, so that it looks like the project's script.
 pub fn word(letters: &[char], rng: &mut Rng) -> String {
     let length = if letters.first().is_some_and(|&letter| is_unspaced(letter)) { 2..4 } else { 3..9 };
-    (0..rng.usize(length)).map(|_| rng.choice(letters).copied().unwrap_or_else(|| rng.lowercase())).collect()
+    let word: String =
+        (0..rng.usize(length)).map(|_| rng.choice(letters).copied().unwrap_or_else(|| rng.lowercase())).collect();
+    // A combining mark begins no word.
+    word.trim_start_matches(|letter| continues_word(' ', letter)).to_owned()
 }
 
 /// A sentence that is out of scope: small words, unknown words, and a few stray ones from other sentences.

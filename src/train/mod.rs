@@ -17,7 +17,6 @@ pub use self::gazetteer::{Selection, Usage, select_gazetteer};
 pub use self::sample::Sampler;
 use crate::engine::{Engine, Model, Recognisers, lesson_key};
 use crate::frame::LabelledSentence;
-use crate::numeric::knob;
 use crate::rank::Ranking;
 use crate::recognise::bayes::{Bayes, Estimate};
 use crate::recognise::input::Lesson;
@@ -81,7 +80,7 @@ pub fn train(
         recognisers.taught =
             examples.filter_map(|lesson| Some(lesson_key(lesson.input.words, lesson.intent?, lesson.slots))).collect();
     }
-    let ranker = contests::ranker(engine.schema(), held, options.ranking, knob("oos", 0.15));
+    let ranker = contests::ranker(engine.schema(), held, options.ranking);
     (!cancelled()).then_some(Model { recognisers, ranker })
 }
 
@@ -94,7 +93,10 @@ fn recognisers(
     let schema = engine.schema();
     let lessons: Vec<Lesson> = exercises.iter().map(|exercise| exercise.lesson()).collect();
     let types = |intent: u32, slot: u32| {
-        let types = schema[IntentId(intent)].slot(SlotId(slot)).into_iter().flat_map(|slot| &slot.types);
+        let types = schema[IntentId(intent)]
+            .slot(SlotId(slot))
+            .into_iter()
+            .flat_map(|slot| slot.types.iter().chain(&slot.hints));
         let mut kinds: SmallVec<[u32; 2]> =
             types.flat_map(|kind| schema.readers(kind)).map(|&kind| Lexicon::spotted_kind(schema, kind).0).collect();
         kinds.dedup();

@@ -34,6 +34,7 @@ pub struct Machine {
     program: Program,
     patterns: Vec<PatternFacts>,
     skipper: Skipper,
+    ignores_whitespace: bool,
     /// Tells a scratch whether its automaton belongs to this machine.
     #[serde(skip, default = "fresh_id")]
     id: u64,
@@ -74,6 +75,7 @@ impl Machine {
             program: Program::compile(schema),
             patterns: PatternFacts::of(schema),
             skipper: Skipper::new(schema),
+            ignores_whitespace: schema.domains.iter().any(|domain| domain.ignore_whitespace),
             id: fresh_id(),
         }
     }
@@ -117,7 +119,10 @@ impl Machine {
         stops
     }
 
-    fn prepare(&self, lattice: &Lattice, scratch: &mut Scratch) {
+    fn prepare(&self, lattice: &mut Lattice, scratch: &mut Scratch) {
+        if self.ignores_whitespace {
+            lattice.close_gaps();
+        }
         if scratch.owner != self.id || scratch.automaton.is_full() {
             (scratch.owner, scratch.automaton, scratch.prospects) =
                 (self.id, Automaton::default(), Prospects::default());

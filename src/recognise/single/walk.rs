@@ -72,7 +72,6 @@ pub(super) struct Walk<'a> {
     lattice: &'a mut Lattice,
     trail: &'a mut Trail,
     loose: bool,
-    ignores_whitespace: bool,
     branches: u32,
     /// By state and place: how many paths passed, the best of their costs, and the earliest start.
     passed: FxHashMap<(StateId, usize, usize), (u8, (u8, i64), usize)>,
@@ -92,7 +91,6 @@ impl<'a> Walk<'a> {
         trail: &'a mut Trail,
         loose: bool,
     ) -> Self {
-        let ignores_whitespace = lexicon.schema.domains.iter().any(|domain| domain.ignore_whitespace);
         let (passed, frames) = Default::default();
         let program = &machine.program;
         Self {
@@ -102,7 +100,6 @@ impl<'a> Walk<'a> {
             lattice,
             trail,
             loose,
-            ignores_whitespace,
             branches: 0,
             passed,
             frames,
@@ -180,11 +177,6 @@ impl<'a> Walk<'a> {
             match after.as_bytes().first_chunk() {
                 Some(bytes) => ahead = *bytes,
                 None => ahead[..after.len()].copy_from_slice(after.as_bytes()),
-            }
-            let is_cjk = |c: char| is_unspaced(c) || matches!(c, '\u{ac00}'..='\u{d7af}');
-            if letter == ' ' && self.ignores_whitespace && before.ends_with(is_cjk) && after.starts_with(is_cjk) {
-                path.at += 1;
-                continue;
             }
             if matches!(letter, '-' | '_') && before.ends_with(is_word_char) && after.starts_with(is_word_char) {
                 let place = self.automaton.edge(self.program, path.place, ' ').to;

@@ -10,6 +10,8 @@ use crate::numeric::matrix::Matrix;
 use crate::recognise::input::Input;
 
 const MENTION_WEIGHT: f32 = 0.5;
+/// For the same block where it holds pairs of words.
+const PAIR_WEIGHT: f32 = 0.9;
 /// Keeps a lone mention from weighing as much as many.
 const MENTION_FLOOR: f32 = 50.0;
 
@@ -39,10 +41,11 @@ pub struct Scratch {
 }
 
 /// What a block's features are multiplied by, given the sum of their squares.
-pub(super) fn block_scale(block: Block, squares: f32) -> f32 {
+pub(super) fn block_scale(block: Block, squares: f32, has_pairs: bool) -> f32 {
     match block {
         Block::Words => 1.0 / squares.max(1.0).sqrt(),
         Block::Letters => 1.0 / squares.max(1.0).sqrt(),
+        Block::Mentions if has_pairs => PAIR_WEIGHT / (squares + MENTION_FLOOR).sqrt(),
         Block::Mentions => MENTION_WEIGHT / (squares + MENTION_FLOOR).sqrt(),
     }
 }
@@ -67,7 +70,7 @@ impl Classifier {
                             None => sums[self.classes] += self.unknown_square,
                         },
                     );
-                    scales[block as usize] = block_scale(block, sums[self.classes] / SQUARE_SCALE);
+                    scales[block as usize] = block_scale(block, sums[self.classes] / SQUARE_SCALE, cues.is_all_wording);
                     lanes::add_scaled(margins, sums, scales[block as usize]);
                 }
                 for (row, &value) in input.vectors.iter().flat_map(|vectors| &vectors.sentence).enumerate() {

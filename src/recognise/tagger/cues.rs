@@ -14,6 +14,7 @@ pub struct Cues {
     pub words: Vec<Familiarity>,
     pub mentions: Vec<Described>,
     pub spans: Vec<SpanCue>,
+    pub is_all_wording: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,7 @@ pub enum Concern {
 impl Cues {
     pub fn read(&mut self, memory: &Memory, input: Input, own: Option<&Lesson>) {
         self.spans.clear();
+        self.is_all_wording = memory.is_all_wording;
         memory.recall(input, own, &mut self.words, |found| {
             let times = u64::from(found.times.ilog2().min(4));
             let share = u64::from((4 * found.times / found.seen.max(1)).min(4));

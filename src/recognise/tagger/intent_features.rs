@@ -7,6 +7,8 @@ use crate::numeric::mix;
 use crate::recognise::input::Input;
 use crate::text::Shape;
 
+/// How far apart two words may be and still count as a pair.
+const PAIR_WINDOW: usize = 8;
 const EDGE: u64 = 1;
 /// Longer words are seldom real, and their ends say nothing new.
 const LONGEST_SPELLING: usize = 32;
@@ -68,6 +70,14 @@ pub fn letters(spelling: &str, mut emit: impl FnMut(u64)) {
 #[inline(always)]
 pub fn mentions(input: Input, cues: &Cues, mut emit: impl FnMut(usize, u64)) {
     let word = |at: usize| input.words.get(at).map_or(EDGE, |word| word.hash);
+    // Where slots exist, their ever-changing values make pairs mostly noise.
+    for at in telling_words(input).filter(|_| cues.is_all_wording) {
+        for other in
+            (at + 1..input.words.len()).take(PAIR_WINDOW).filter(|&other| input.words[other].shape != Shape::Mark)
+        {
+            emit(at, mix(314, mix(word(at).min(word(other)), word(at).max(word(other)))));
+        }
+    }
     for described in cues.mentions.iter().filter(|described| described.mention.maximal) {
         let (words, kind) = (described.mention.words(), u64::from(described.mention.kind));
         let (before, after) = (word(words.start.wrapping_sub(1)), word(words.end));

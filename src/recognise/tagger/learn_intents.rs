@@ -128,7 +128,7 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         merged.push((0, 1.0));
         for (block, range) in [Block::Words, Block::Letters, Block::Mentions].into_iter().zip(blocks) {
             let ids = entries[range].iter().map(|(id, _)| *id as usize);
-            let scale = block_scale(block, ids.clone().map(|id| idfs[id] * idfs[id]).sum());
+            let scale = block_scale(block, ids.clone().map(|id| idfs[id] * idfs[id]).sum(), memory.is_all_wording);
             merged.extend(ids.filter_map(|id| Some((row_of[id]?, idfs[id] * scale))));
         }
         merged.sort_unstable_by_key(|(row, _)| *row);

@@ -18,6 +18,8 @@ const LONGEST_PHRASE: usize = 6;
 pub struct Memory {
     /// Every word, every slot value of the examples, and every beginning of such a value.
     phrases: FxHashMap<u64, Phrase>,
+    /// No lesson has a slot, so every word is wording.
+    pub is_all_wording: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -101,7 +103,7 @@ impl Memory {
                 }
             }
         }
-        Self { phrases }
+        Self { phrases, is_all_wording: lessons.iter().all(|lesson| lesson.slots.is_empty()) }
     }
 
     pub fn seen_with(&self, word: u64, intent: u32) -> bool {

@@ -153,7 +153,7 @@ impl Tagging<'_> {
     }
 
     pub fn usualness(&self, intent: u32, slots: &[Tagged]) -> Usualness {
-        self.tagger.habits.usualness(intent, slots, self.input.words)
+        self.tagger.habits.usualness(intent, slots, self.input)
     }
 
     /// How many of these words are not everyday wording.

@@ -7,17 +7,21 @@ use rustc_hash::FxHashMap;
 use super::Linker;
 use crate::Name;
 use crate::frame::{LabelledFrame, LabelledSentence, Value};
-use crate::schema::{Domain, DomainId, Intent, IntentId, SlotId};
+use crate::schema::{Domain, DomainId, Intent, IntentId, SlotId, TypeId, TypeKind};
 use crate::text::Sentence;
+use crate::values::BuiltIn;
 
 /// The domain of examples that name none, unless a grammar has their intent.
 const DEFAULT_DOMAIN: &str = "default";
+const VALUES_LOOKED_AT: usize = 40;
 
 #[derive(Default)]
 struct Lessons {
     intents: FxHashMap<Name, Vec<IntentId>>,
     /// By slot name, since a synonym holds in every intent of the domain.
     synonyms: FxHashMap<(DomainId, SlotId), BTreeMap<Name, Value>>,
+    /// The words of each slot's first examples.
+    values: FxHashMap<SlotId, Vec<String>>,
 }
 
 impl Linker<'_> {
@@ -34,11 +38,39 @@ impl Linker<'_> {
         for (intent, frame, text) in examples.collect::<Vec<_>>() {
             self.learn_frame(intent, frame, text, &mut lessons);
         }
+        self.add_hints(&lessons);
         for intent in &mut self.schema.intents {
             for slot in &mut intent.slots {
                 slot.synonyms =
                     lessons.synonyms.get(&(intent.domain, slot.slot)).into_iter().flatten().map(owned).collect();
             }
+        }
+    }
+
+    /// With many examples the words themselves say enough, and spotting would only cost time.
+    fn add_hints(&mut self, lessons: &Lessons) {
+        let (now, locale) = (jiff::ZonedDateTime::default(), self.locale);
+        let built_ins: Vec<_> = TypeId::all(&self.schema)
+            .filter_map(|kind| match self.schema[kind].kind {
+                TypeKind::BuiltIn(built_in) => Some((kind, built_in)),
+                _ => None,
+            })
+            .collect();
+        let reads = |built_in: BuiltIn, words: &String| {
+            let (sentence, mut is_read) = (Sentence::new(words, locale.language()), false);
+            locale.read(built_in, sentence.text(), 0, &now, &mut |end, _| is_read |= end == sentence.text().len());
+            is_read
+        };
+        for slot in self
+            .schema
+            .intents
+            .iter_mut()
+            .filter(|intent| !intent.is_well_taught())
+            .flat_map(|intent| &mut intent.slots)
+        {
+            let values = lessons.values.get(&slot.slot).map_or(&[][..], Vec::as_slice);
+            let is_usual = |built_in| values.iter().filter(|words| reads(built_in, words)).count() * 8 > values.len();
+            slot.hints = built_ins.iter().filter(|(_, built_in)| is_usual(*built_in)).map(|(kind, _)| *kind).collect();
         }
     }
 
@@ -86,8 +118,11 @@ impl Linker<'_> {
             let slot = self.intent_slot(intent, id, kind);
             slot.in_examples = true;
             slot.many = slot.many || frame.slots[..index].iter().any(|earlier| earlier.name == label.name);
+            let words = || -> String { text.chars().take(label.end).skip(label.start).collect() };
+            let values = lessons.values.entry(id).or_default();
+            values.extend((kind.is_none() && values.len() < VALUES_LOOKED_AT).then(words));
             if let (Some(value), None) = (&label.value, kind) {
-                let words: String = text.chars().take(label.end).skip(label.start).collect();
+                let words = words();
                 if value.as_text() != Some(&words) {
                     let words = Sentence::new(&words, &self.schema.language).text().into();
                     lessons.synonyms.entry((domain, id)).or_default().insert(words, value.clone());

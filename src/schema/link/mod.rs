@@ -267,7 +267,12 @@ impl<'a> Linker<'a> {
     }
 
     fn list_readers_in_use(&mut self) {
-        let types = self.schema.intents.iter().flat_map(|intent| &intent.slots).flat_map(|slot| &slot.types);
+        let types = self
+            .schema
+            .intents
+            .iter()
+            .flat_map(|intent| &intent.slots)
+            .flat_map(|slot| slot.types.iter().chain(&slot.hints));
         let mut readers: Vec<TypeId> = types.flat_map(|kind| self.schema.readers(kind)).copied().collect();
         readers.sort_unstable();
         readers.dedup();

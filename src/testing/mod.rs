@@ -1,5 +1,7 @@
 //! What unit tests share.
 
+pub mod fuzz;
+
 use proptest::test_runner::{Config, RngSeed};
 
 /// Settings that make a property test draw the same cases on every run.
