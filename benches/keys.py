@@ -10,21 +10,22 @@ import subprocess
 import time
 from pathlib import Path
 
-from terminal import BINARY, Terminal, shell
+from support import SAYSO, report
+from terminal import Terminal, shell
 
 CLEAR_LINE, F2, UNDO = "\x15", "\x1bOQ", "\x1a"
 EDITS = 10
 
 
 def sentences(project: list[str], file: Path | None, count: int) -> list[str]:
-    generate = [str(BINARY), *project, "generate", "-n", str(count)]
+    generate = [SAYSO, *project, "generate", "-n", str(count)]
     lines = (file.read_text() if file else subprocess.check_output(generate, text=True)).splitlines()
     return [json.loads(line)["text"] for line in lines[:: max(1, len(lines) // count)][:count]]
 
 
-def report(what: str, seconds: list[float]) -> None:
+def summarise(what: str, seconds: list[float]) -> None:
     ms = sorted(1000 * one for one in seconds)
-    print(f"{what}: median {statistics.median(ms):.1f} ms, 99% {ms[len(ms) * 99 // 100]:.1f} ms, of {len(ms)}")
+    report(what, median_ms=statistics.median(ms), p99_ms=ms[len(ms) * 99 // 100], count=len(ms))
 
 
 def time_typing(terminal: Terminal, texts: list[str]) -> None:
@@ -32,7 +33,7 @@ def time_typing(terminal: Terminal, texts: list[str]) -> None:
     for text in texts:
         seconds += [terminal.time_key(letter) for letter in text]
         terminal.time_key(CLEAR_LINE)
-    report("key drawn", seconds)
+    summarise("key drawn", seconds)
 
 
 def time_edits(terminal: Terminal, text: str) -> None:
@@ -52,9 +53,9 @@ def time_edits(terminal: Terminal, text: str) -> None:
         cases.append(terminal.wait_until(lambda: terminal.shows(" broke")) - started)
         terminal.press(UNDO)
         terminal.wait_until(lambda: matches() and not terminal.shows(" broke"))
-    report("key drawn in the editor", keys)
-    report("edit to new parse", parses)
-    report("edit to all cases", cases)
+    summarise("key drawn in the editor", keys)
+    summarise("edit to new parse", parses)
+    summarise("edit to all cases", cases)
 
 
 def main() -> None:

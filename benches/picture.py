@@ -1,18 +1,19 @@
 """Draws docs/shell.svg from the real shell's screen: python benches/picture.py"""
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
-from pathlib import Path
 
 from pyte.screens import Char, Screen
+from support import ROOT
 from terminal import shell
 
-PICTURE = Path(__file__).resolve().parent.parent / "docs" / "shell.svg"
-SAID = ["set a timer for ten minutes", "play with the beatles", "who is not critically hurt?"]
-TYPED = "play hello by adelle"
+PICTURE = ROOT / "docs" / "shell.svg"
+SAID = ["set a timer", "ten minutes", "play hello by adelle", "who is not critically hurt?"]
+TYPED = "put on the polar express"
 
-COLUMNS, ROWS = 104, 28
+COLUMNS, ROWS = 108, 30
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 BACKGROUND, FOREGROUND = "#16181d", "#d8dee9"
 # pyte names the colours of the 256-colour palette by xterm's values.
@@ -26,6 +27,7 @@ STROKES = {
     "d": f"v{CELL_HEIGHT / 2}",
 }
 BARS = {"█": 1.0, "▌": 0.5}
+WORD = re.compile(f"[^ {''.join([*LINES, *BARS])}]+")
 
 
 def rectangle(x: float, y: float, width: float, height: float, colour: str) -> str:
@@ -46,10 +48,10 @@ def run(style: Char, text: str, x: int, y: int) -> Iterator[str]:
     middles = [(f"M{at + CELL_WIDTH / 2} {y + CELL_HEIGHT / 2}", LINES[c]) for at, c in cells if c in LINES]
     if path := "".join(middle + STROKES[way] for middle, ways in middles for way in ways):
         yield f'<path d="{path}" stroke="{colour}"{opacity}/>'
-    if letters := [(at, c) for at, c in cells if c not in LINES and c not in BARS]:
-        places, words = " ".join(str(at) for at, _ in letters), escape("".join(c for _, c in letters))
-        weight = ' font-weight="bold"' if style.bold else ""
-        yield f'<text x="{places}" y="{y + 14}" fill="{colour}"{weight}{opacity}>{words}</text>'
+    weight = ' font-weight="bold"' if style.bold else ""
+    for word in WORD.finditer(text):
+        place = f'x="{x + CELL_WIDTH * word.start()}" y="{y + 14}" textLength="{CELL_WIDTH * len(word[0])}"'
+        yield f'<text {place} fill="{colour}"{weight}{opacity}>{escape(word[0])}</text>'
 
 
 def svg(screen: Screen) -> Iterator[str]:

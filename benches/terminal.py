@@ -10,11 +10,10 @@ import termios
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import pyte
+from support import SAYSO
 
-BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "sayso"
 DEADLINE_SECONDS = 1800
 # Every drawing ends by showing the cursor and moving it to its place.
 END_OF_DRAWING = b"\x1b[?25h"
@@ -73,7 +72,7 @@ def shell(arguments: Sequence[str], columns: int, rows: int) -> Iterator[Termina
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
     environment = {**os.environ, "TERM": "xterm-256color", "NO_COLOR": ""}
     process = subprocess.Popen(
-        [BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, start_new_session=True
+        [SAYSO, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, start_new_session=True
     )
     os.close(theirs)
     try:

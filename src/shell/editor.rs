@@ -17,6 +17,8 @@ use crate::diagnostic::{Diagnostic, Origin};
 
 /// Lines kept above a place that is jumped to.
 const CONTEXT: usize = 4;
+/// Columns for the borders, the longest line number and a tab.
+const NARROWEST: u16 = 16;
 
 pub struct Editor {
     pub file: Name,
@@ -152,6 +154,10 @@ impl Editor {
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, block: Block, problems: &[Diagnostic], focused: bool) {
+        // edtui never finishes wrapping a character that is wider than the room for it.
+        if area.width < NARROWEST {
+            return frame.render_widget(block, area);
+        }
         self.state.highlights = self.highlights(area.height.into(), problems);
         let theme = EditorTheme::default()
             .base(theme::PLAIN)
@@ -204,6 +210,10 @@ fn index(origin: &Origin) -> Index2 {
 
 #[cfg(test)]
 mod tests {
+    use crossterm::event::{MouseButton, MouseEventKind};
+    use proptest::prelude::*;
+    use ratatui::backend::TestBackend;
+
     use super::*;
 
     #[test]
@@ -223,5 +233,42 @@ mod tests {
         editor.follow("other");
         (0..3).for_each(|_| editor.undo());
         assert_eq!(editor.text(), "  a\n");
+    }
+
+    fn poke(editor: &mut Editor, (what, column, row): (usize, u16, u16)) {
+        use KeyCode::*;
+        use MouseEventKind::{Down as Press, Drag, ScrollDown};
+        let keys = [Char('灯'), Enter, Tab, Backspace, Delete, Left, Right, Up, Down, End, PageDown, Insert, F(9)];
+        let mouse = |kind| MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE };
+        let letter = Char(char::from(b'a' + (column + 7 * row) as u8 % 26));
+        match what {
+            0 => editor.undo(),
+            1 => editor.redo(),
+            2 => editor.find(),
+            3 => editor.paste("a\nb"),
+            4 => editor.mouse(mouse(Press(MouseButton::Left))),
+            5 => editor.mouse(mouse(Drag(MouseButton::Left))),
+            6 => editor.mouse(mouse(ScrollDown)),
+            7 => editor.key(KeyEvent::new(letter, KeyModifiers::CONTROL)),
+            8 => editor.key(KeyEvent::new(letter, KeyModifiers::ALT)),
+            _ => editor.key(keys[what % keys.len()].into()),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(500))]
+        #[test]
+        fn no_keys_clicks_or_sizes_panic(
+            text in "[a灯\t\n\"{ ]{0,12}",
+            steps in prop::collection::vec((0..22usize, 0..14u16, 0..8u16), 0..40),
+            (width, height) in (0..40u16, 0..8u16),
+        ) {
+            let mut editor = Editor::new("a.ron".into(), &text);
+            let mut terminal = ratatui::Terminal::new(TestBackend::new(width, height)).unwrap();
+            for step in steps {
+                terminal.draw(|frame| editor.draw(frame, frame.area(), Block::bordered(), &[], true)).unwrap();
+                poke(&mut editor, step);
+            }
+        }
     }
 }

@@ -51,6 +51,9 @@ impl Session {
 
     /// An empty `written` takes the pattern that the correction suggests.
     pub fn keep_pattern(&mut self, written: &str) -> Result<String, String> {
+        // The places of the other patterns must be those of the file as it is now.
+        self.documents.live.refresh();
+        self.reload();
         let (correction, snapshot) = (self.correct()?.clone(), self.snapshot.clone());
         let schema = snapshot.engine.schema();
         let (Some(frame), Some(suggested)) = (&correction.sentence.frame, correction.pattern(schema)) else {
@@ -62,6 +65,13 @@ impl Session {
         let home = sibling.or_else(|| Some(&schema[schema.domain_named(domain)?].origin));
         let home = home.map(|origin| origin.file.clone()).filter(|file| sibling.is_some() || file.ends_with(".ron"));
         let file = home.unwrap_or_else(|| file_of(domain, "ron"));
+        if self.problems().any(|problem| problem.is_error() && problem.origin.file == file) {
+            return Err(format!("{file} has an error; fix that first"));
+        }
+        let intent = correction.intent(schema);
+        if schema.patterns.iter().any(|old| old.template.text == pattern && Some(schema[old.block].intent) == intent) {
+            return Err(format!("{} has this pattern already", frame.intent));
+        }
         let empty = format!("Domain(\n    name: {domain:?},\n    intents: {{\n    }},\n)\n");
         let saved = self.documents.change(&file, |text| match sibling {
             Some(sibling) => edit::add_pattern_beside(text, sibling, pattern),

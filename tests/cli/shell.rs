@@ -120,10 +120,21 @@ fn a_correction_becomes_a_pattern_and_an_example() {
         .wait_until("it matched", is_matched)
         .press(":example\r")
         .see("Added the example");
+    shell.press(":pattern\r").see("has this pattern already");
     let added = "// the usual\n                \"brew us some {drink}\",\n";
     assert_eq!(cafe.read(GRAMMAR), CAFE.replace("// the usual\n", added));
     assert!(cafe.read("grammars/cafe.examples.jsonl").contains("Brew us some mocha"));
     shell.press("brew us some latte").see("drink = latte");
+}
+
+#[test]
+fn a_new_intent_starts_a_new_domain_and_works_on_the_next_line() {
+    let cafe = Cafe::new();
+    let script = "wipe table nine\n:intent chores/wipe\n:slot what table nine\n:pattern\nwipe the floor\n";
+    let run = cafe.sayso(&[]).write_stdin(script).assert().success();
+    let output = String::from_utf8_lossy(&run.get_output().stdout);
+    assert!(output.ends_with("  wipe what=\"the floor\"\n"), "{output}");
+    assert!(cafe.read("grammars/chores.ron").contains(r#""wipe": (patterns: ["wipe {text:what}"])"#));
 }
 
 #[test]
