@@ -46,10 +46,8 @@ def compare(language: str) -> tuple[Counter[str], list[Row]]:
     counts, differences = Counter[str](), []
     for text, found in zip(texts, read_rows(parse(folder, rows, "--exact")), strict=True):
         result = recognize_best(text, intents, intent_context=dict(CONTEXT), best_slot_name="name")
-        theirs = result and {
-            "intent": result.intent.name,
-            **{name: slot.value for name, slot in result.entities.items()},
-        }
+        slots = {name: slot.value for name, slot in result.entities.items()} if result else {}
+        theirs = {"intent": result.intent.name, **slots} if result else None
         ours = found["intent"] and {
             "intent": found["intent"],
             **{slot["name"]: slot["value"] for slot in found["slots"]},

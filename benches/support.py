@@ -104,7 +104,7 @@ def timed(folder: Path, *arguments: object, lines: Path | None = None) -> Timed:
 
 def repeated(rows: Path, count: int = TIMED_LINES) -> Path:
     """The rows' sentences and contexts, over and over."""
-    kept = [{key: row[key] for key in ("text", "context") if key in row} for row in read_rows(rows)]
+    kept: list[Row] = [{key: row[key] for key in ("text", "context") if key in row} for row in read_rows(rows)]
     return write_rows(WORK / "repeated.jsonl", (kept[index % len(kept)] for index in range(count)))
 
 

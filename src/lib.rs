@@ -10,25 +10,25 @@ pub mod encoder;
 pub mod engine;
 pub mod eval;
 pub mod explain;
-pub mod formats;
+mod formats;
 pub mod frame;
-pub mod grammar;
+mod grammar;
 pub mod import;
-pub mod numeric;
+mod numeric;
 pub mod project;
-pub mod rank;
+mod rank;
 pub mod recognise;
 pub mod resolve;
-pub mod schema;
+mod schema;
 #[cfg(feature = "serve")]
 mod serve;
 #[cfg(feature = "shell")]
-pub mod shell;
+mod shell;
 #[cfg(test)]
 mod testing;
 pub mod text;
 pub mod train;
-pub mod values;
+mod values;
 pub mod wire;
 
 pub use diagnostic::Diagnostic;

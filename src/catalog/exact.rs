@@ -116,15 +116,11 @@ impl Catalog {
                 .and_then(Cursor::name)
                 .filter(|_| !letters.is_empty()),
         );
-        let mut add = |name| names.extend((!names.contains(&name)).then_some(name));
+        let mut add = |name, is_whole: bool| names.extend((is_whole && !names.contains(&name)).then_some(name));
         if letters.is_empty() {
-            self.names_at(spelling, span.start as usize, |end, name| {
-                (end == span.end as usize).then(|| add(name)).unwrap_or(())
-            });
+            self.names_at(spelling, span.start as usize, |end, name| add(name, end == span.end as usize));
         } else {
-            self.follow(self.root(), spelling, letters.start, &mut |end, name| {
-                (end == letters.end).then(|| add(name)).unwrap_or(())
-            });
+            self.follow(self.root(), spelling, letters.start, &mut |end, name| add(name, end == letters.end));
         }
         names
     }

@@ -19,6 +19,8 @@ const MOST_WORDS: usize = 32;
 /// A slot and its new words.
 pub(super) type Change = (SlotId, Wording);
 
+type Placed = (SlotId, Range<usize>);
+
 impl Talk<'_> {
     /// The values of the command's slots in some words, if the other words add nothing. `asked` is tried first.
     pub fn spot(&self, command: &Command, said: &Wording, asked: Option<SlotId>) -> Option<Vec<Change>> {
@@ -146,9 +148,9 @@ impl Talk<'_> {
     }
 
     /// The new text, the slots that stay with their places in it, and the places of the changes.
-    fn reword(&self, command: &Command, changes: &[Change]) -> (Wording, Vec<Slot>, Vec<(SlotId, Range<usize>)>) {
+    fn reword(&self, command: &Command, changes: &[Change]) -> (Wording, Vec<Slot>, Vec<Placed>) {
         let (mut wording, mut kept) = (Wording::remembered(&command.frame.text), command.frame.slots.clone());
-        let mut changed = Vec::<(SlotId, Range<usize>)>::new();
+        let mut changed = Vec::<Placed>::new();
         for (slot, words) in changes {
             let name = &self.engine.schema()[*slot];
             let old =

@@ -51,6 +51,7 @@ pub fn read(file: &str, text: &str) -> (Vec<LabelledSentence>, Vec<Diagnostic>) 
     read_lines(file, text, |row, _| sentence(row))
 }
 
+#[cfg(feature = "cli")]
 pub fn from_json(row: serde_json::Value) -> Result<LabelledSentence, String> {
     sentence(serde_json::from_value(row).map_err(|error| error.to_string())?)
 }

@@ -7,4 +7,6 @@ pub use model::{
     Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Fractions, Intent, NumberRange, SlotOptions,
     Syntax, Template,
 };
-pub use template::{Expression, SlotReference, is_special};
+#[cfg(feature = "shell")]
+pub use template::is_special;
+pub use template::{Expression, SlotReference};

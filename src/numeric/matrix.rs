@@ -121,12 +121,14 @@ impl View<'_> {
 
 /// A finished matrix that outgrows the caches: in 16 bits, and in the order in which a product reads it.
 #[derive(Clone, Debug)]
+#[cfg(any(feature = "encoder", test))]
 pub struct Strips {
     /// For each column, what its cells are multiplied by.
     steps: Vec<f32>,
     cells: Vec<i16>,
 }
 
+#[cfg(any(feature = "encoder", test))]
 impl Strips {
     /// `columns` holds one column after the other.
     pub fn from_columns(columns: &[f32], height: usize) -> Self {

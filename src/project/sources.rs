@@ -16,6 +16,9 @@ use crate::rank::Cached;
 use crate::text::Language;
 use crate::train::Corpus;
 
+/// Files, each with its text.
+type Texts<'a> = [(&'a str, &'a str)];
+
 /// What one file holds; the authors' layout counts as one file.
 #[derive(Debug, Default)]
 pub struct Source {
@@ -36,7 +39,7 @@ impl Sources {
     pub fn read(&mut self, files: &Files, listed: &[(Name, Role)], settings: &Settings) -> &Self {
         let known: BTreeMap<Name, Arc<Source>> = self.0.drain(..).collect();
         let mut add =
-            |name: &Name, texts: Vec<(&Name, Result<String, Diagnostic>)>, read: &dyn Fn(&[(&str, &str)]) -> Source| {
+            |name: &Name, texts: Vec<(&Name, Result<String, Diagnostic>)>, read: &dyn Fn(&Texts) -> Source| {
                 let hash = super::store::key(
                     texts
                         .iter()

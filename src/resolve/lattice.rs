@@ -20,11 +20,14 @@ pub struct Lattice {
     pub(super) name_lookups: Vec<(Shelf, usize, Range<usize>)>,
     /// Each with its end, and its class if it is in a list.
     pub(super) names: Vec<(usize, NameId, Option<TypeId>)>,
-    /// The numbers at one place: their ends, their values, and whether they are in words.
-    pub(super) numbers: (usize, SmallVec<[(usize, f64, bool); 4]>),
+    /// One place, and the numbers that start there.
+    pub(super) numbers: (usize, SmallVec<[Number; 4]>),
     pub(super) reads: Vec<Read>,
     pub(super) near: Vec<(Shelf, Span, SmallVec<[Near; 4]>)>,
 }
+
+/// Its end, its value, and whether it is in words.
+pub type Number = (usize, f64, bool);
 
 /// What a type read in some words; cheap to copy.
 #[derive(Clone, Copy, Debug, PartialEq)]

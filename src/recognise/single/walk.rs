@@ -65,6 +65,9 @@ struct Path {
     misspelt: u8,
 }
 
+/// How many paths passed, the best of their costs, and the earliest start.
+type Passed = (u8, (u8, i64), usize);
+
 pub(super) struct Walk<'a> {
     program: &'a Program,
     automaton: &'a mut Automaton,
@@ -73,8 +76,8 @@ pub(super) struct Walk<'a> {
     trail: &'a mut Trail,
     loose: bool,
     branches: u32,
-    /// By state and place: how many paths passed, the best of their costs, and the earliest start.
-    passed: FxHashMap<(StateId, usize, usize), (u8, (u8, i64), usize)>,
+    /// By state, place and the start of the frame.
+    passed: FxHashMap<(StateId, usize, usize), Passed>,
     /// By intent and place; `None` while it is being worked out.
     frames: FxHashMap<(IntentId, usize), Option<Vec<Accepted>>>,
     /// Where the frame being read began, plus one.
@@ -317,7 +320,7 @@ impl<'a> Walk<'a> {
             Path { place, trail: NO_STEP, unread: 0, wildcards: 0, misspelt: 0, slots: outer.slots + 1, at: outer.at };
         let frame_start = std::mem::replace(&mut self.frame_start, outer.at + 1);
         let mut found = Vec::new();
-        while path.slots < MOST_SLOTS {
+        for _ in path.slots..MOST_SLOTS {
             let furthest = found.iter().map(|found: &Accepted| found.end).max();
             found.clear();
             self.follow(path, &mut found);

@@ -133,7 +133,7 @@ impl Learner {
             weights.descend(row, gradient.row(word.into(), role), rate);
         }
         let scale = word_features::bag_scale(words);
-        for side in 0..2 {
+        for side in [0, 1] {
             bag.fill(0.0);
             for word in bag_order(side, words).rev() {
                 if kept_bags[word][side] {
