@@ -74,6 +74,9 @@ impl Page<'_> {
     fn verdict(&mut self, Verdict { result, winner, rival, differences, near_misses }: &Verdict, not: Option<&str>) {
         let guess = if result.is_guess() { ", a guess" } else { "" };
         self.line(format!("{}  (confidence {:.2}{guess})", summary(result), result.confidence));
+        if !result.then.is_empty() {
+            self.line("  This explains the first command. Ask about each of the others alone.");
+        }
         winner.iter().for_each(|winner| self.reading(winner));
         if !near_misses.is_empty() {
             self.heading(

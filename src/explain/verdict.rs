@@ -33,6 +33,11 @@ pub fn why(engine: &Engine, text: &str, not: Option<&str>, request: &Request, sc
         _ => &winner,
     };
     let is_matched = asked_about.as_ref().is_some_and(|reading| reading.pattern.is_some() && reading.refused.is_none());
-    let near_misses = if is_matched { Vec::new() } else { why_not(engine, text, not, request) };
+    // No one pattern is meant to match several commands.
+    let near_misses = if is_matched || not.is_none() && !result.then.is_empty() {
+        Vec::new()
+    } else {
+        why_not(engine, text, not, request)
+    };
     Verdict { result, winner, rival, differences: differences.unwrap_or_default(), near_misses }
 }

@@ -51,6 +51,7 @@ fn each_kind_of_miss_is_named_and_pointed_at() {
         ("book a tabel for 2 guests", "tabel", r#"after "book a" it expects "table", not "tabel""#),
         ("book a table for 2", "2", r#"the sentence ends too soon: after "table for 2" it expects "guests""#),
         ("book a nice table for 2 guests", "nice", r#"it has no place for "nice": after "book a" it expects "table""#),
+        ("book a table for a few guests", "a few", r#"after "a table for" it expects {number}, not "a few""#),
         ("book a flight to rome", "flight", r#"after "book a" it expects "table", not "flight""#),
     ] {
         let miss = &why(&cafe, &[text, "--exact"])["near_misses"][0];

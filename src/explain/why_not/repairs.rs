@@ -19,6 +19,8 @@ use crate::train::Sampler;
 const MOST_WORDS: usize = 40;
 const MOST_PLACES: usize = 4;
 const MOST_ADDITIONS: usize = 40;
+/// How many words may be a failed date or duration.
+const LONGEST_VALUE: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Change {
@@ -54,7 +56,7 @@ impl Repair<'_> {
             Change::Drop => {
                 5 + u32::from(!inquiry.users_of(self.at).is_empty() || inquiry.said(self.at).contains(char::is_numeric))
             }
-            Change::Replace => 6 + is_slot,
+            Change::Replace => 5 + is_slot + inquiry.words.iter().filter(|word| word.overlaps(self.at)).count() as u32,
         }
     }
 }
@@ -68,10 +70,12 @@ pub fn search(inquiry: &Inquiry, probe: &mut Probe, mut cheapest: u32) -> Vec<Mi
     let mut repairs = rearrangements(inquiry);
     repairs.extend(additions(inquiry, probe));
     repairs.sort_by_cached_key(|repair| repair.cost(inquiry));
-    let mut helpful = Vec::new();
+    let mut helpful = Vec::<(&Repair, PatternId, u32)>::new();
     for repair in &repairs {
-        if repair.cost(inquiry) > cheapest.saturating_add(AS_GOOD * u32::from(helpful.is_empty())) {
-            break;
+        // Once a change helps, all that could take its place is worth knowing.
+        let is_choice = helpful.iter().any(|(other, ..)| (other.change, other.at) == (repair.change, repair.at));
+        if !is_choice && repair.cost(inquiry) > cheapest.saturating_add(AS_GOOD * u32::from(helpful.is_empty())) {
+            continue;
         }
         let text = splice(inquiry, repair.at, &repair.words);
         probe.read(&text);
@@ -186,7 +190,15 @@ fn additions<'a>(inquiry: &'a Inquiry, probe: &mut Probe) -> Vec<Repair<'a>> {
             }
             (_, word) => {
                 repairs.push(repair(Change::Insert, at, None));
-                repairs.extend(word.map(|word| repair(Change::Replace, word, None)));
+                let is_phrase =
+                    matches!(expected, Expected::Slot(used) if matches!(schema[used.kind].kind, TypeKind::BuiltIn(_)));
+                let ends = inquiry.words.iter().filter(|word| word.end > at.start).take(if is_phrase {
+                    LONGEST_VALUE
+                } else {
+                    1
+                });
+                let runs = ends.filter_map(|last| Some(word?.join(Source { start: last.end, ..*last })));
+                repairs.extend(runs.map(|run| repair(Change::Replace, run, None)));
             }
         }
     }

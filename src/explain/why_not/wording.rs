@@ -79,10 +79,10 @@ impl Inquiry<'_> {
         }
     }
 
-    /// What a pattern wanted at a place, and what it found.
+    /// What a pattern wanted at a place, and what it found: the words `at`, or if they are none, the next.
     pub fn expectation(&self, expected: &[&Expected], at: Source) -> String {
         let (choices, place) = (self.choices(expected), self.place(at));
-        match self.word_at(at) {
+        match if at.is_empty() { self.word_at(at) } else { Some(at) } {
             Some(word) => format!("{place} it expects {choices}, not {}", quoted(self.said(word))),
             None => format!("the sentence ends too soon: {place} it expects {choices}"),
         }
