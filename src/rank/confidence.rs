@@ -55,7 +55,7 @@ impl Outlook {
 
     fn for_scope(&self) -> [f32; 11] {
         let outside = self.outside_margin.map_or(0.0, |margin| margin + 1.0);
-        let length = (self.words as f32 / 7.0).ln();
+        let length = (self.words.max(1) as f32 / 7.0).ln();
         let (rival, calibrated) = (self.rival_margin.max(-1.5) + 1.0, self.calibrated.clamp(-8.0, 8.0) / 4.0);
         [
             1.0,
