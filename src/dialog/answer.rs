@@ -1,80 +1,77 @@
-//! Answers to a question for a slot.
+//! What a sentence is when a question waits: its answer, a correction, a new command, or nothing.
 
-use super::amend::Change;
-use super::command::Command;
+use super::command::{Command, Need};
 use super::hearing::Heard;
-use super::talk::Talk;
-use crate::engine::clause::Clause;
-use crate::engine::wording::{Wording, place};
-use crate::schema::SlotId;
-use crate::text::Words;
+use super::talk::{Move, Talk, is_sure};
+use crate::engine::commands::Commands;
+use crate::engine::wording::place_of_span;
+use crate::values::Cue;
 
 impl Talk<'_> {
-    /// The command with the listed names and values that the answer gives, the one asked for among them.
-    pub fn fill(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
-        let name = &self.engine.schema()[asked];
-        // The dialog's own words may be a value too: "no" or "Right Now".
-        for said in [&heard.whole, &heard.core].into_iter().take(if heard.may_negate { 1 } else { 2 }) {
-            let changes =
-                self.spot(command, said, Some(asked)).filter(|changes| changes.iter().any(|(slot, _)| *slot == asked));
-            let amended = changes.and_then(|changes| self.amend(command, &changes, false));
-            // A splice gives a sentence that follow-ups can build on, and can fill a slot that holds a frame.
-            let keeps_all = |(clause, _): &(Clause, _)| {
-                clause.parse.intent == command.frame.intent
-                    && clause.has_slot(name)
-                    && command.frame.slots.iter().all(|slot| clause.has_slot(&slot.name))
-            };
-            let agrees = |spliced: &Command| amended.as_ref().is_none_or(|amended| values(amended) == values(spliced));
-            if let Some(filled) = self.splice(command, said, keeps_all).filter(agrees).or(amended) {
-                return Some(Command { is_doubtful: command.is_doubtful, ..filled });
-            }
+    pub fn answer(&mut self, command: &Command, need: Need, last: &[Command], heard: &Heard, said: Commands) -> Move {
+        if let Some(answered) = self.answer_directly(command, need, heard) {
+            return Move::Answer(vec![answered]);
         }
-        None
-    }
-
-    /// A whole sentence that gives what was asked. It keeps the slots that it does not mention.
-    pub fn merge(&self, command: &Command, asked: SlotId, answer: &Clause) -> Option<Command> {
-        let schema = self.engine.schema();
-        if answer.parse.intent != command.frame.intent || !answer.has_slot(&schema[asked]) {
-            return None;
+        let asked = if let Need::Slot(slot) = need { Some(slot.slot) } else { None };
+        if heard.cancels() || heard.is_no() && asked.is_none() {
+            return Move::Cancel;
         }
-        let change =
-            |slot: &crate::frame::Slot| Some((schema.slot_named(&slot.name)?, answer.wording.part(place(slot)?)));
-        let changes: Vec<Change> = answer.parse.slots.iter().filter_map(change).collect();
-        let adds = command.frame.slots.iter().any(|slot| slot.text.is_some() && !answer.has_slot(&slot.name));
-        let is_flat = answer.parse.slots.iter().all(|slot| slot.frame.is_none());
-        let mut merged = (adds && is_flat)
-            .then(|| self.amend(command, &changes, true))
-            .flatten()
-            .unwrap_or_else(|| Command::new(self.engine, answer.clone()));
-        self.keep_entities(&mut merged, command);
-        Some(merged)
-    }
-
-    /// The command with the whole answer in the slot: a misspelt name, or with `any_text` whatever a wildcard takes.
-    pub fn fill_verbatim(&self, command: &Command, asked: SlotId, heard: &Heard, any_text: bool) -> Option<Command> {
-        if heard.core.is_empty() || heard.is_no() || self.without_small_words(&heard.core).is_empty() {
-            return None;
+        let clause = if let Commands::One(clause) = &said { Some(&**clause) } else { None };
+        if is_sure(&said) {
+            let merged = asked.zip(clause).and_then(|(asked, clause)| self.merge(command, asked, clause));
+            return merged.map_or_else(|| self.start(last, heard, said), |merged| Move::Answer(vec![merged]));
         }
-        let fill = |words: Wording| self.amend(command, &[(asked, words)], any_text);
-        match any_text {
-            true => fill(heard.whole.clone()),
-            false if heard.may_negate => None,
-            false => fill(heard.core.clone()).or_else(|| fill(self.without_small_words(&heard.core))),
+        let guess = clause.filter(|clause| clause.is_understood() && clause.free.is_empty());
+        let changed = self.change(command, heard).or_else(|| self.merge(command, asked?, guess?));
+        if let Some(changed) = changed.or_else(|| self.fill_verbatim(command, asked?, heard, false)) {
+            return Move::Answer(vec![changed]);
+        }
+        // Dictation takes any words. A name that is not listed is doubtful, and is the last resort.
+        let verbatim = asked.and_then(|asked| self.fill_verbatim(command, asked, heard, true));
+        let is_dictated = verbatim.as_ref().is_some_and(|filled| filled.is_doubtful == command.is_doubtful);
+        let made = match is_dictated {
+            true => Move::Miss,
+            false => self.answer_and_go_on(command, need, heard).unwrap_or_else(|| self.start(last, heard, said)),
+        };
+        match made {
+            Move::Start { ref commands, .. } if commands.iter().all(|command| !command.is_doubtful) => made,
+            Move::Answer(_) | Move::Partly(_) => made,
+            _ => verbatim.map_or(Move::Miss, |filled| Move::Answer(vec![filled])),
         }
     }
 
-    /// From the first word that means something to the last.
-    pub fn without_small_words(&self, said: &Wording) -> Wording {
-        let sentence = said.sentence(self.engine.locale().language());
-        let words = Words::new(&sentence);
-        let meaningful = words.iter().filter(|word| !self.is_small(&sentence, word)).map(|word| word.source);
-        meaningful
-            .reduce(|all, word| all.join(word))
-            .map_or_else(Wording::default, |all| said.part(sentence.code_points(all)))
+    fn answer_directly(&mut self, command: &Command, need: Need, heard: &Heard) -> Option<Command> {
+        match need {
+            Need::Confirmation => heard.is_yes().then(|| Command { is_confirmed: true, ..command.clone() }),
+            Need::Reading | Need::Entity(_) => Some(self.pick(self.choices(command, need), heard)?.command),
+            Need::Slot(slot) => self.fill(command, slot.slot, heard),
+        }
     }
-}
 
-fn values(command: &Command) -> std::collections::BTreeSet<(&str, String)> {
-    command.frame.slots.iter().map(|slot| (slot.name.as_str(), slot.value.to_string())).collect()
+    /// Words that were not asked for may fill or change a slot. Only a correction may take one away.
+    fn change(&mut self, command: &Command, heard: &Heard) -> Option<Command> {
+        let noted = self.notes.len();
+        let is_change = |varied: &Command| {
+            (varied.to_string() != command.to_string() || varied.frame.slots != command.frame.slots && heard.corrects())
+                && (heard.corrects() || varied.extends(command))
+        };
+        let changed = self.vary(command, heard).filter(is_change);
+        self.notes.truncate(noted + usize::from(changed.is_some()));
+        changed
+    }
+
+    /// "Yes, and turn off the light".
+    fn answer_and_go_on(&mut self, command: &Command, need: Need, heard: &Heard) -> Option<Move> {
+        let locale = self.engine.locale();
+        let sentence = heard.whole.sentence(locale.language());
+        let and = place_of_span(&sentence, *locale.phrasebook().find(Cue::And, sentence.text()).first()?);
+        let (answer, rest) = (heard.whole.part(0..and.start), heard.whole.part(and.end..heard.whole.len()));
+        let answered = self.answer_directly(command, need, &Heard::new(&answer.text(), locale))?;
+        let said = self.commands(&rest);
+        Some(match self.start(std::slice::from_ref(&answered), &Heard::new(&rest.text(), locale), said) {
+            Move::Start { commands, .. } => Move::Answer([vec![answered], commands].concat()),
+            Move::Partly(part) => Move::Partly(part),
+            _ => Move::Miss,
+        })
+    }
 }

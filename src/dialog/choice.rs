@@ -165,10 +165,9 @@ impl Talk<'_> {
 
     /// A command in a few words, for a question about it.
     pub fn describe(&self, command: &Command) -> String {
-        let slots = leaves(&command.frame.slots).into_iter().map(|slot| match (&slot.text, &slot.entity) {
-            (_, Some(_)) => format!(", {}", slot.value),
-            (Some(text), _) => format!(", {} {text}", in_words(&slot.name)),
-            (None, _) => format!(", {} {}", in_words(&slot.name), self.voice.value(&slot.value)),
+        let slots = leaves(&command.frame.slots).into_iter().map(|slot| match (&slot.value, &slot.text) {
+            (Value::Text(value), Some(_)) => format!(", {}", self.voice.spoken(value)),
+            (value, _) => format!(", {} {}", in_words(&slot.name), self.voice.value(value)),
         });
         in_words(command.frame.intent.as_deref().unwrap_or_default()) + &slots.collect::<String>()
     }

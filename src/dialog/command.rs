@@ -8,7 +8,7 @@ use crate::Name;
 use crate::engine::clause::{Clause, Footing};
 use crate::engine::wording::{leaves, place};
 use crate::engine::{Engine, LONGEST_SENTENCE};
-use crate::frame::{Hypothesis, Parse, Slot, Sources};
+use crate::frame::{Entity, Hypothesis, Parse, Slot, Sources};
 use crate::grammar::Syntax;
 use crate::resolve::Request;
 use crate::schema::{Block, IntentId, IntentSlot};
@@ -106,6 +106,11 @@ impl Command {
         self.frame.slots.iter().find(|slot| slot.name == name)
     }
 
+    /// Whether it has another command's intent, and a value for each of its slots.
+    pub fn extends(&self, other: &Self) -> bool {
+        self.frame.intent == other.frame.intent && other.frame.slots.iter().all(|slot| self.slot(&slot.name).is_some())
+    }
+
     pub fn need<'a>(&self, engine: &'a Engine) -> Option<Need<'a>> {
         let intent = engine.intent_of(&self.frame)?;
         let is_tied = |slot: &&Slot| slot.entity.as_ref().is_some_and(|entity| !entity.ties.is_empty());
@@ -124,7 +129,7 @@ impl Command {
         let is_enabled = |name: &Name| request.intents.as_ref().is_none_or(|enabled| enabled.contains(name));
         let length = frame.text.chars().count();
         let is_inside = |slot: &Slot| place(slot).is_none_or(|at| at.start <= at.end && at.end <= length);
-        let is_allowed = |entity: &crate::frame::Entity| {
+        let is_allowed = |entity: &Entity| {
             request.only.get(&entity.catalog).is_none_or(|ids| ids.contains(&entity.id))
                 || request.entities.iter().any(|added| *added.name() == entity.catalog)
         };

@@ -9,19 +9,21 @@ use crate::engine::ellipsis::{Earlier, Splice};
 use crate::engine::wording::{Wording, leaves};
 use crate::frame::{Slot, Value};
 use crate::resolve::allows;
+use crate::schema::{IntentSlot, TypeKind};
 use crate::values::Cue;
 
 impl Talk<'_> {
     /// The earlier command, changed by a fragment.
     pub fn vary(&mut self, earlier: &Command, heard: &Heard) -> Option<Command> {
         let spliced = self.splice(earlier, &heard.core, |_| true);
-        let is_same = |varied: &Command| varied.frame.intent == earlier.frame.intent;
+        // A correction keeps the slots that it does not mention, where the grammar allows that.
+        let is_same = |varied: &Command| varied.frame.intent == earlier.frame.intent && (!heard.corrects() || varied.extends(earlier));
         let mut varied = spliced
             .clone()
             .filter(is_same)
             .or_else(|| self.amend(earlier, &self.spot(earlier, &heard.core, None)?, false))
             .or(spliced)
-            .or_else(|| self.correct_spelling(earlier, &heard.core))?;
+            .or_else(|| self.replace_name(earlier, &heard.core))?;
         // "No medium" corrects a size, but "no music" does not ask for any.
         let names = |command: &Command| command.frame.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>();
         varied.is_doubtful |=
@@ -43,12 +45,23 @@ impl Talk<'_> {
     }
 
     /// The earlier command with one of its names replaced by a misspelt one.
-    fn correct_spelling(&self, earlier: &Command, words: &Wording) -> Option<Command> {
+    fn replace_name(&self, earlier: &Command, words: &Wording) -> Option<Command> {
         let name = self.without_small_words(words);
         let mut named = earlier.frame.slots.iter().filter(|slot| slot.entity.is_some());
         named.find_map(|slot| {
             self.amend(earlier, &[(self.engine.schema().slot_named(&slot.name)?, name.clone())], false)
         })
+    }
+
+    /// The earlier command with other words in its wildcard: "and eggs". Any words would fit, so it is doubtful.
+    pub fn replace_text(&self, earlier: &Command, words: &Wording) -> Option<Command> {
+        let (schema, intent) = (self.engine.schema(), self.engine.intent_of(&earlier.frame)?);
+        let is_open = |slot: &&IntentSlot| {
+            slot.types.iter().any(|&kind| matches!(schema[kind].kind, TypeKind::Wildcard { .. }))
+                && earlier.slot(&schema[slot.slot]).is_some_and(|slot| slot.entity.is_none() && slot.text.is_some())
+        };
+        let slot = intent.slots.iter().find(is_open).filter(|_| !self.without_small_words(words).is_empty())?;
+        Some(Command { is_doubtful: true, ..self.amend(earlier, &[(slot.slot, words.clone())], true)? })
     }
 
     /// What a sentence with a pronoun means: "it" is the latest thing that fits, and "them" every one.

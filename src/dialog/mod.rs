@@ -15,6 +15,7 @@ mod answer;
 mod check;
 mod choice;
 mod command;
+mod fill;
 mod follow;
 mod hearing;
 mod reply;

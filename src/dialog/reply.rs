@@ -53,6 +53,10 @@ impl<'a> Voice<'a> {
         self.speaker.stock(stock, values)
     }
 
+    pub fn spoken(&self, value: &str) -> String {
+        self.speaker.spoken(value)
+    }
+
     /// A value as plain text, with a list's items joined.
     pub fn value(&self, value: &Value) -> String {
         self.show(value).to_string()

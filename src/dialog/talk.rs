@@ -8,6 +8,7 @@ use super::reply::Voice;
 use super::{State, Status, Turn};
 use crate::engine::commands::Commands;
 use crate::engine::ellipsis::Splicer;
+use crate::engine::wording::Wording;
 use crate::engine::{Engine, LONGEST_SENTENCE, Scratch};
 use crate::resolve::Request;
 use crate::values::Stock;
@@ -25,9 +26,9 @@ pub(super) struct Talk<'a> {
 }
 
 /// What a sentence turned out to be.
-enum Move {
-    /// The command that was asked about is now this.
-    Answer(Box<Command>),
+pub(super) enum Move {
+    /// The command that was asked about is now the first of these. The others came with the answer.
+    Answer(Vec<Command>),
     Start {
         commands: Vec<Command>,
         corrects: bool,
@@ -54,15 +55,18 @@ impl<'a> Talk<'a> {
         self.request.alternatives.clear();
         let question = self.question(state);
         let made = match question {
-            Some((index, need)) => self.answer(state, index, need, &heard, said),
+            Some((index, need)) => self.answer(&state.pending[index], need, &state.last, &heard, said),
             None => {
                 state.pending.clear();
                 self.start(&state.last, &heard, said)
             }
         };
         let turn = match (made, question) {
-            (Move::Answer(command), Some((index, _))) => {
-                state.pending[index] = *command;
+            (Move::Answer(mut commands), Some((index, _))) => {
+                self.notes.push(format!("answers the question about \"{}\"", state.pending[index].frame.text));
+                let further = commands.split_off(1);
+                state.pending.splice(index..=index, commands);
+                state.pending.extend(further);
                 self.advance(state)
             }
             (Move::Start { commands, corrects }, _) => {
@@ -88,85 +92,34 @@ impl<'a> Talk<'a> {
         state.pending.iter().enumerate().find_map(|(index, command)| Some((index, command.need(self.engine)?)))
     }
 
-    fn answer(&mut self, state: &State, index: usize, need: Need, heard: &Heard, said: Commands) -> Move {
-        let command = &state.pending[index];
-        let answered = match need {
-            Need::Confirmation if heard.is_yes() => Some(Command { is_confirmed: true, ..command.clone() }),
-            Need::Confirmation => None,
-            Need::Reading | Need::Entity(_) => {
-                self.pick(self.choices(command, need), heard).map(|choice| choice.command)
-            }
-            Need::Slot(slot) => self.fill(command, slot.slot, heard),
-        };
-        let clause = if let Commands::One(clause) = &said { Some(&**clause) } else { None };
-        let asked = if let Need::Slot(slot) = need { Some(slot.slot) } else { None };
-        if answered.is_none() && (heard.cancels() || heard.is_no() && asked.is_none()) {
-            return Move::Cancel;
-        }
-        let whole = clause.filter(|clause| clause.is_pattern());
-        let is_command = whole.is_some() || matches!(said, Commands::Several(_));
-        let answered = answered.or_else(|| self.merge(command, asked?, whole?)).or_else(|| {
-            (!is_command && !heard.core.is_empty()).then_some(())?;
-            // Words that were not asked for change the command only if they say so, or fill another slot.
-            let may_vary = heard.corrects() || !matches!(need, Need::Confirmation);
-            let varied = may_vary.then(|| self.vary(command, heard)).flatten();
-            varied
-                .filter(|varied| {
-                    varied.frame.slots != command.frame.slots || varied.frame.intent != command.frame.intent
-                })
-                .or_else(|| {
-                    self.merge(
-                        command,
-                        asked?,
-                        clause.filter(|clause| clause.is_understood() && clause.free.is_empty())?,
-                    )
-                })
-                .or_else(|| self.fill_verbatim(command, asked?, heard, false))
-        });
-        if let Some(answered) = answered {
-            self.notes.push(format!("answers the question about \"{}\"", command.frame.text));
-            return Move::Answer(Box::new(answered));
-        }
-        self.notes.clear();
-        // A wildcard takes any answer but a command that a pattern matches.
-        let dictated = asked.filter(|_| !is_command).and_then(|asked| self.fill_verbatim(command, asked, heard, true));
-        let started = if dictated.as_ref().is_some_and(|dictated| !dictated.is_doubtful) {
-            Move::Miss
-        } else {
-            self.start(&state.last, heard, said)
-        };
-        match started {
-            Move::Start { ref commands, .. } if commands.iter().all(|command| !command.is_doubtful) => started,
-            Move::Partly(_) => started,
-            _ => dictated.map_or(Move::Miss, |dictated| Move::Answer(Box::new(dictated))),
-        }
-    }
-
     /// A sentence that answers no question. A pattern of the project comes before any of the dialog's own words.
-    fn start(&mut self, last: &[Command], heard: &Heard, said: Commands) -> Move {
+    pub fn start(&mut self, last: &[Command], heard: &Heard, said: Commands) -> Move {
         if is_sure(&said) {
             return self.take(said, false);
+        }
+        let corrects = heard.corrects();
+        let leans = (corrects || heard.carries_on()) && !heard.core.is_empty();
+        let core = Some(&heard.core).filter(|_| leans && !heard.may_negate);
+        if let Some(rest) = core.map(|core| self.commands(core)).filter(is_sure) {
+            return self.take(rest, corrects);
+        }
+        if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, core?)) {
+            return Move::Start { commands, corrects };
         }
         if heard.cancels() {
             return Move::Cancel;
         }
-        let corrects = heard.corrects();
-        let leans = (corrects || heard.carries_on()) && !heard.core.is_empty();
-        if leans {
-            let rest = self.engine.commands(&heard.core.text(), &self.request, self.scratch);
-            if is_sure(&rest) && !heard.may_negate {
-                return self.take(rest, corrects);
-            }
-        }
-        let referring = self
-            .refer(last, &heard.whole)
-            .or_else(|| (leans && !heard.may_negate).then(|| self.refer(last, &heard.core))?);
-        let varied =
-            || last.iter().rev().filter(|_| leans).find_map(|earlier| self.vary(earlier, heard)).map(|one| vec![one]);
-        match referring.or_else(varied) {
-            Some(commands) => Move::Start { commands, corrects },
+        let earlier = last.iter().rev().filter(|_| leans);
+        let is_strange = matches!(&said, Commands::One(clause) if !clause.is_understood());
+        let varied = earlier.clone().find_map(|earlier| self.vary(earlier, heard));
+        match varied.or_else(|| self.replace_text(last.last().filter(|_| is_strange)?, core?)) {
+            Some(command) => Move::Start { commands: vec![command], corrects },
             None => self.take(said, false),
         }
+    }
+
+    pub fn commands(&mut self, words: &Wording) -> Commands {
+        self.engine.commands(&words.text(), &self.request, self.scratch)
     }
 
     fn take(&mut self, said: Commands, corrects: bool) -> Move {
@@ -213,7 +166,7 @@ impl<'a> Talk<'a> {
             Need::Slot(slot) => (Status::Ask, self.voice.question(command, slot, &mut self.notes)),
             Need::Confirmation => {
                 let stock = if command.is_doubtful { Stock::Doubt } else { Stock::Confirm };
-                (Status::Confirm, self.voice.stock(stock, context! { command => self.describe(command) }))
+                (Status::Confirm, self.voice.stock(stock, context! { command => self.describe(command), text => command.frame.text.as_str() }))
             }
         };
         Turn { status, reply, ..Turn::default() }
@@ -236,7 +189,7 @@ impl<'a> Talk<'a> {
     }
 }
 
-fn is_sure(said: &Commands) -> bool {
+pub(super) fn is_sure(said: &Commands) -> bool {
     match said {
         Commands::One(clause) => clause.is_pattern(),
         Commands::Several(_) => true,

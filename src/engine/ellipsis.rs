@@ -59,13 +59,13 @@ impl<'a> Splicer<'a> {
                 continue;
             };
             let is_same = splice.0.parse.intent == earlier.parse.intent;
-            // Another intent needs the verb, which is at one end.
-            let keeps_an_end = gone.start > 0 && !gone.is_empty();
+            // Another intent shares the opening words, and has the fragment in place of some others.
+            let shares_verb = gone.start > 0 && !gone.is_empty();
             if !self.has_meaning(&earlier.wording.with(gone, &Wording::default()).0) || !accepts(&splice) {
                 continue;
             } else if is_same {
                 return Some(splice);
-            } else if keeps_an_end && other_intent.is_none() {
+            } else if shares_verb && other_intent.is_none() {
                 other_intent = Some(splice);
             }
         }
@@ -100,7 +100,7 @@ impl<'a> Splicer<'a> {
         let opening = ends.into_iter().find_map(|word| join(first, &last.part(word.start..last.len())))?;
         let starts = first_words.iter().skip(1).rev().filter(|word| has_own(first.part(word.start..first.len())));
         let closing = starts.into_iter().find_map(|word| join(&first.part(0..word.start), last))?;
-        (opening.parse.slots != closing.parse.slots).then_some([opening, closing])
+        Some([opening, closing])
     }
 
     /// `None` unless a whole pattern matches, with no slot across a seam and no free text that is new.

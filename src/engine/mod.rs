@@ -4,6 +4,7 @@ mod cached;
 mod candidate;
 pub(crate) mod clause;
 pub(crate) mod commands;
+mod cutter;
 mod describe;
 pub(crate) mod ellipsis;
 mod guard;
