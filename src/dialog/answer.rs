@@ -2,9 +2,10 @@
 
 use super::command::{Command, Need};
 use super::hearing::Heard;
-use super::talk::{Move, Talk, is_sure};
+use super::talk::{Move, Talk, is_confident, is_sure};
 use crate::engine::commands::Commands;
 use crate::engine::wording::place_of_span;
+use crate::schema::Intent;
 use crate::values::Cue;
 
 impl Talk<'_> {
@@ -26,9 +27,12 @@ impl Talk<'_> {
         if let Some(changed) = changed.or_else(|| self.fill_verbatim(command, asked?, heard, false)) {
             return Move::Answer(vec![changed]);
         }
-        // Dictation takes any words. A name that is not listed is doubtful, and is the last resort.
+        // Dictation takes any words but a command. A name that is not listed is doubtful, and is the last resort.
         let verbatim = asked.and_then(|asked| self.fill_verbatim(command, asked, heard, true));
-        let is_dictated = verbatim.as_ref().is_some_and(|filled| filled.is_doubtful == command.is_doubtful);
+        let is_taught =
+            clause.and_then(|clause| self.engine.intent_of(&clause.parse)).is_some_and(Intent::is_well_taught);
+        let is_dictated = !(is_taught && is_confident(&said))
+            && verbatim.as_ref().is_some_and(|filled| filled.is_doubtful == command.is_doubtful);
         let made = match is_dictated {
             true => Move::Miss,
             false => self.answer_and_go_on(command, need, heard).unwrap_or_else(|| self.start(last, heard, said)),

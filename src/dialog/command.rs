@@ -14,7 +14,7 @@ use crate::resolve::Request;
 use crate::schema::{Block, IntentId, IntentSlot};
 
 /// A guess that is less sure than this is confirmed.
-const SURE: f32 = 0.7;
+pub(super) const SURE: f32 = 0.7;
 /// Readings are close if the winner's calibrated score is ahead by no more than this.
 const CLOSE: f32 = 0.55;
 const MOST_OPTIONS: usize = 5;

@@ -41,8 +41,7 @@ impl Talk<'_> {
         if answer.parse.intent != command.frame.intent || !answer.has_slot(&schema[asked]) {
             return None;
         }
-        let change =
-            |slot: &Slot| Some((schema.slot_named(&slot.name)?, answer.wording.part(place(slot)?)));
+        let change = |slot: &Slot| Some((schema.slot_named(&slot.name)?, answer.wording.part(place(slot)?)));
         let changes: Vec<Change> = answer.parse.slots.iter().filter_map(change).collect();
         let adds = command.frame.slots.iter().any(|slot| slot.text.is_some() && !answer.has_slot(&slot.name));
         let is_flat = answer.parse.slots.iter().all(|slot| slot.frame.is_none());

@@ -17,7 +17,9 @@ impl Talk<'_> {
     pub fn vary(&mut self, earlier: &Command, heard: &Heard) -> Option<Command> {
         let spliced = self.splice(earlier, &heard.core, |_| true);
         // A correction keeps the slots that it does not mention, where the grammar allows that.
-        let is_same = |varied: &Command| varied.frame.intent == earlier.frame.intent && (!heard.corrects() || varied.extends(earlier));
+        let is_same = |varied: &Command| {
+            varied.frame.intent == earlier.frame.intent && (!heard.corrects() || varied.extends(earlier))
+        };
         let mut varied = spliced
             .clone()
             .filter(is_same)

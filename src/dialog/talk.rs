@@ -2,7 +2,7 @@
 
 use minijinja::context;
 
-use super::command::{Command, Need};
+use super::command::{Command, Need, SURE};
 use super::hearing::Heard;
 use super::reply::Voice;
 use super::{State, Status, Turn};
@@ -106,7 +106,7 @@ impl<'a> Talk<'a> {
         if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, core?)) {
             return Move::Start { commands, corrects };
         }
-        if heard.cancels() {
+        if heard.cancels() && !is_confident(&said) {
             return Move::Cancel;
         }
         let earlier = last.iter().rev().filter(|_| leans);
@@ -166,7 +166,13 @@ impl<'a> Talk<'a> {
             Need::Slot(slot) => (Status::Ask, self.voice.question(command, slot, &mut self.notes)),
             Need::Confirmation => {
                 let stock = if command.is_doubtful { Stock::Doubt } else { Stock::Confirm };
-                (Status::Confirm, self.voice.stock(stock, context! { command => self.describe(command), text => command.frame.text.as_str() }))
+                (
+                    Status::Confirm,
+                    self.voice.stock(
+                        stock,
+                        context! { command => self.describe(command), text => command.frame.text.as_str() },
+                    ),
+                )
             }
         };
         Turn { status, reply, ..Turn::default() }
@@ -187,6 +193,11 @@ impl<'a> Talk<'a> {
     fn stock(&self, stock: Stock, values: minijinja::Value) -> Turn {
         Turn { reply: self.voice.stock(stock, values), ..Turn::default() }
     }
+}
+
+/// Whether it is one command that need not be confirmed, as a project's own "cancel" may be.
+pub(super) fn is_confident(said: &Commands) -> bool {
+    matches!(said, Commands::One(clause) if clause.is_understood() && clause.parse.confidence >= SURE)
 }
 
 pub(super) fn is_sure(said: &Commands) -> bool {

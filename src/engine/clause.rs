@@ -10,7 +10,7 @@ use crate::schema::{Intent, Type, TypeKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Footing {
-    /// A whole pattern or an example, with every name as listed.
+    /// A whole pattern, with every name as listed.
     Firm,
     /// A whole pattern, with names that were corrected or do not go together.
     Loose,
@@ -75,7 +75,7 @@ impl Engine {
         let evidence = &winner.resolution.slots;
         let clashes = evidence.iter().any(|slot| slot.agreement == Agreement::Contradicts);
         let footing = match winner.pattern {
-            None if !winner.is_taught => Footing::Guess,
+            None => Footing::Guess,
             _ if clashes || winner.similarity() < 1.0 => Footing::Loose,
             _ => Footing::Firm,
         };

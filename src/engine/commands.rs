@@ -112,4 +112,3 @@ fn join(clauses: Vec<Clause>, text: &str) -> Parse {
     let first = parses.next().unwrap_or_default();
     Parse { confidence, then: parses.collect(), ..first }
 }
-

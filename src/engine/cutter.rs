@@ -106,11 +106,13 @@ impl Cutter<'_> {
 
     /// Whether a command that shares words with another is about something else. "An hour and 30" is one thing.
     fn is_another(&self, earlier: &Parse, later: &Parse) -> bool {
-        let is_new = |slot: &&Slot| !leaves(&earlier.slots).iter().any(|old| old.name == slot.name && old.value == slot.value);
+        let is_new =
+            |slot: &&Slot| !leaves(&earlier.slots).iter().any(|old| old.name == slot.name && old.value == slot.value);
         let news: Vec<_> = leaves(&later.slots).into_iter().filter(is_new).collect();
         let differs = !news.is_empty() || earlier.intent != later.intent;
         let is_number = |slot: &&Slot| slot.value.as_number().is_some();
-        news.iter().any(|slot| slot.text.is_some() && !is_number(slot)) || differs && !self.request.exact && !news.iter().any(is_number)
+        news.iter().any(|slot| slot.text.is_some() && !is_number(slot))
+            || differs && !self.request.exact && !news.iter().any(is_number)
     }
 
     /// Splices are found by the machine alone. The one that is kept gets a confidence and an explanation.
@@ -121,25 +123,37 @@ impl Cutter<'_> {
 
     pub fn beats_whole(&self, cut: &[Clause]) -> bool {
         let whole = self.whole;
-        let Some(intent) = self.engine.intent_of(&whole.parse) else { return true };
+        let has_pattern = cut.iter().any(Clause::is_pattern);
+        let Some(intent) = self.engine.intent_of(&whole.parse) else { return has_pattern || self.are_distinct(cut) };
         // An order of several items is one command, where the intent can hold them all.
-        let holds_all = |slot: &IntentSlot| slot.many && cut.iter().all(|clause| clause.has_slot(&self.engine.schema()[slot.slot]));
+        let holds_all =
+            |slot: &IntentSlot| slot.many && cut.iter().all(|clause| clause.has_slot(&self.engine.schema()[slot.slot]));
         if cut.iter().all(|clause| clause.parse.intent == whole.parse.intent) && intent.slots.iter().any(holds_all) {
             return false;
         }
         if whole.is_pattern() {
             // A title or a message may hold anything, so only a command that stands by itself ends one.
-            let stands = |clause: &Clause| clause.footing == Footing::Firm && (!clause.borrows || whole.free.is_empty());
+            let stands =
+                |clause: &Clause| clause.footing == Footing::Firm && (!clause.borrows || whole.free.is_empty());
             let swallowed = |clause: &Clause| clause.free.iter().map(|free| free.place.len()).sum::<usize>();
             return cut[0].is_pattern()
                 && cut[1..].iter().all(stands)
                 && (whole.footing == Footing::Loose || cut.iter().map(swallowed).sum::<usize>() < swallowed(whole));
         }
-        if !intent.is_well_taught() || cut.iter().all(Clause::is_pattern) {
-            return true;
-        }
-        let differ = cut.windows(2).all(|pair| pair[0].parse.intent != pair[1].parse.intent);
-        differ && cut.iter().map(|clause| clause.parse.confidence).product::<f32>() > whole.parse.confidence
+        let confidence: f32 = cut.iter().map(|clause| clause.parse.confidence).product();
+        cut.iter().all(Clause::is_pattern)
+            || has_pattern && !intent.is_well_taught()
+            || self.are_distinct(cut) && confidence > whole.parse.confidence
+    }
+
+    /// Half of one command often looks like another, so guesses must each bring an intent and a slot of their own.
+    fn are_distinct(&self, cut: &[Clause]) -> bool {
+        let has_slot =
+            |clause: &Clause| clause.is_pattern() || clause.parse.slots.iter().any(|slot| slot.text.is_some());
+        let crosses_a_cut = |at: Range<usize>| self.parts.iter().filter(|part| overlap(part, &at)).count() > 1;
+        cut.windows(2).all(|pair| pair[0].parse.intent != pair[1].parse.intent)
+            && cut.iter().all(has_slot)
+            && !self.whole.parse.slots.iter().filter_map(place).any(crosses_a_cut)
     }
 
     /// Whether a guess at the whole sentence would do one part and pass over another.
@@ -147,14 +161,21 @@ impl Cutter<'_> {
         let (whole, schema) = (self.whole, self.engine.schema());
         let intent = self.engine.intent_of(&whole.parse);
         let may_repeat = |slot: &Slot| {
-            intent.is_some_and(|intent| intent.is_well_taught() || intent.slots.iter().any(|known| known.many && schema[known.slot] == slot.name))
+            intent.is_some_and(|intent| {
+                intent.is_well_taught()
+                    || intent.slots.iter().any(|known| known.many && schema[known.slot] == slot.name)
+            })
         };
         let is_passed_over = |clause: &Clause| {
             let stray = clause.wording.origin(0..clause.wording.len()).unwrap_or_default();
             // The words are used if a slot runs on into them, or they are one more item.
-            let uses = |slot: &Slot| place(slot).is_some_and(|at| overlap(&at, &stray) && (!covers(&stray, &at) || may_repeat(slot)));
+            let uses = |slot: &Slot| {
+                place(slot).is_some_and(|at| overlap(&at, &stray) && (!covers(&stray, &at) || may_repeat(slot)))
+            };
             self.splicer.has_meaning(&clause.wording) && !whole.parse.slots.iter().any(uses)
         };
-        !whole.is_pattern() && cut.iter().any(Clause::is_pattern) && cut.iter().filter(|clause| !clause.is_understood()).any(is_passed_over)
+        !whole.is_pattern()
+            && cut.iter().any(Clause::is_pattern)
+            && cut.iter().filter(|clause| !clause.is_understood()).any(is_passed_over)
     }
 }

@@ -82,7 +82,8 @@ fn a_project_may_have_its_own_yes() {
 
 #[test]
 fn dates_and_durations_are_spoken() {
-    let said = ["tomorrow", "march 20th", "next week", "next month", "next year", "in 90 minutes"].map(|when| format!("remind me {when}"));
+    let said = ["tomorrow", "march 20th", "next week", "next month", "next year", "in 90 minutes"]
+        .map(|when| format!("remind me {when}"));
     assert_eq!(
         replies(&cafe(&[]), &said.each_ref().map(String::as_str)),
         ["tomorrow", "Saturday 20 March", "week 11 of 2027", "April 2027", "2028", "1 hour and 30 minutes"]
@@ -101,7 +102,12 @@ fn a_project_overrides_the_dialogs_words() {
 #[test]
 fn other_languages_have_their_own_words() {
     for (language, pattern, things, turns) in [
-        ("de", "schalte [die] {thing} aus", r#""Lampe", "Pumpe""#, ["schalte die Lampe und die Pumpe aus", "ja", "ja bitte"]),
+        (
+            "de",
+            "schalte [die] {thing} aus",
+            r#""Lampe", "Pumpe""#,
+            ["schalte die Lampe und die Pumpe aus", "ja", "ja bitte"],
+        ),
         ("fr", "éteins [la] {thing}", r#""lampe", "pompe""#, ["éteins la lampe et la pompe", "oui", "d'accord"]),
         ("es", "apaga [la] {thing}", r#""luz", "bomba""#, ["apaga la luz y la bomba", "sí", "vale"]),
     ] {
@@ -175,8 +181,25 @@ fn any_order_of_turns_and_any_state_gets_an_answer() {
     let folder = cafe(&[]);
     let (engine, request) = (Project::open(folder.path()).unwrap().engine().0, Request::default());
     let pieces = [
-        "i want a latte", "get me two small mocha", "close the till", "large", "a mocha", "yes", "no,", "no", "and", "too",
-        "make that", "get me it", "never mind", "the first one", "remind me tomorrow", "…", "İß\u{301}", ",", "",
+        "i want a latte",
+        "get me two small mocha",
+        "close the till",
+        "large",
+        "a mocha",
+        "yes",
+        "no,",
+        "no",
+        "and",
+        "too",
+        "make that",
+        "get me it",
+        "never mind",
+        "the first one",
+        "remind me tomorrow",
+        "…",
+        "İß\u{301}",
+        ",",
+        "",
     ];
     let (mut rng, mut state, mut scratch) = (fastrand::Rng::with_seed(8), State::default(), Scratch::default());
     for round in 0..4000 {

@@ -1,5 +1,6 @@
 //! The binary, run as its users run it.
 
+mod chat;
 mod check;
 mod commands;
 #[path = "../common/mod.rs"]

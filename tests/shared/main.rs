@@ -7,3 +7,4 @@ mod common;
 mod encoder;
 mod explain;
 mod import;
+mod pairs;

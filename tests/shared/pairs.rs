@@ -27,21 +27,27 @@ fn nearly_all_pairs_give_both_frames() {
     let engine = Project::open(folder.path()).unwrap().engine().0;
 
     let rows = fs::read_to_string(data.join("cases.jsonl")).unwrap();
-    let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).filter(|row| !has_wildcard(row)).collect();
+    let rows: Vec<Value> =
+        rows.lines().map(|line| serde_json::from_str(line).unwrap()).filter(|row| !has_wildcard(row)).collect();
     let mut rng = fastrand::Rng::with_seed(1);
     let pairs = std::iter::repeat_with(|| (&rows[rng.usize(..rows.len())], &rows[rng.usize(..rows.len())]));
-    let lines = pairs.filter(|(first, second)| first["context"] == second["context"]).take(1000).map(|(first, second)| {
-        let mut pair = first.clone();
-        pair["text"] = json!([first, second].map(|row| row["text"].as_str().unwrap()).join(" and "));
-        pair["then"] = json!([second]);
-        format!("{pair}\n")
-    });
+    let lines =
+        pairs.filter(|(first, second)| first["context"] == second["context"]).take(1000).map(|(first, second)| {
+            let mut pair = first.clone();
+            pair["text"] = json!([first, second].map(|row| row["text"].as_str().unwrap()).join(" and "));
+            pair["then"] = json!([second]);
+            format!("{pair}\n")
+        });
     let (cases, errors) = Case::read("pairs", &lines.collect::<String>());
     assert_eq!((cases.len(), errors), (1000, Vec::new()));
 
     for exact in [true, false] {
         let (request, mut scratch) = (Request { exact, ..Request::default() }, Scratch::default());
-        let failed: Vec<_> = cases.iter().filter(|case| !case.run(&engine, &request, &mut scratch).passed).map(|case| &case.text).collect();
+        let failed: Vec<_> = cases
+            .iter()
+            .filter(|case| !case.run(&engine, &request, &mut scratch).passed)
+            .map(|case| &case.text)
+            .collect();
         println!("exact {exact}: {} of 1000 give both frames; not {failed:#?}", 1000 - failed.len());
         assert!(failed.len() <= 50);
     }
