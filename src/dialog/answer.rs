@@ -37,8 +37,12 @@ impl Talk<'_> {
             true => Move::Miss,
             false => self.answer_and_go_on(command, need, heard).unwrap_or_else(|| self.start(last, heard, said)),
         };
+        // "The film" is a poor answer about a film, and no new command.
+        let interrupts = |new: &Command| {
+            !new.is_doubtful && (new.frame.intent != command.frame.intent || !new.frame.slots.is_empty())
+        };
         match made {
-            Move::Start { ref commands, .. } if commands.iter().all(|command| !command.is_doubtful) => made,
+            Move::Start { ref commands, .. } if commands.iter().all(interrupts) => made,
             Move::Answer(_) | Move::Partly(_) => made,
             _ => verbatim.map_or(Move::Miss, |filled| Move::Answer(vec![filled])),
         }

@@ -15,17 +15,18 @@ use crate::values::Cue;
 impl Talk<'_> {
     /// The earlier command, changed by a fragment.
     pub fn vary(&mut self, earlier: &Command, heard: &Heard) -> Option<Command> {
-        let spliced = self.splice(earlier, &heard.core, |_| true);
+        // After "10 minutes", "no, 30 seconds" is not 30 seconds more.
+        let replaces = |(clause, _): &Splice| numbers(&clause.parse.slots) <= numbers(&earlier.frame.slots);
+        let spliced = heard.corrects().then(|| self.splice(earlier, &heard.core, replaces)).flatten();
+        let spliced = spliced.or_else(|| self.splice(earlier, &heard.core, |_| true));
+        let amended = self.spot(earlier, &heard.core, None).and_then(|changes| self.amend(earlier, &changes, false));
         // A correction keeps the slots that it does not mention, where the grammar allows that.
-        let is_same = |varied: &Command| {
-            varied.frame.intent == earlier.frame.intent && (!heard.corrects() || varied.extends(earlier))
-        };
-        let mut varied = spliced
-            .clone()
-            .filter(is_same)
-            .or_else(|| self.amend(earlier, &self.spot(earlier, &heard.core, None)?, false))
-            .or(spliced)
-            .or_else(|| self.replace_name(earlier, &heard.core))?;
+        let prefers_amended = amended.as_ref().zip(spliced.as_ref()).is_some_and(|(amended, spliced)| {
+            spliced.frame.intent != earlier.frame.intent
+                || heard.corrects() && !spliced.extends(earlier) && amended.extends(spliced)
+        });
+        let varied = if prefers_amended { amended } else { spliced.or(amended) };
+        let mut varied = varied.or_else(|| self.replace_name(earlier, &heard.core))?;
         // "No medium" corrects a size, but "no music" does not ask for any.
         let names = |command: &Command| command.frame.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>();
         varied.is_doubtful |=
@@ -130,4 +131,8 @@ impl Talk<'_> {
             }
         });
     }
+}
+
+fn numbers(slots: &[Slot]) -> usize {
+    slots.iter().filter(|slot| slot.value.as_number().is_some()).count()
 }

@@ -100,7 +100,9 @@ impl<'a> Talk<'a> {
         let corrects = heard.corrects();
         let leans = (corrects || heard.carries_on()) && !heard.core.is_empty();
         let core = Some(&heard.core).filter(|_| leans && !heard.may_negate);
-        if let Some(rest) = core.map(|core| self.commands(core)).filter(is_sure) {
+        let rest = core.map(|core| self.commands(core)).filter(is_sure);
+        let is_bare = matches!(&rest, Some(Commands::One(clause)) if self.splicer.is_bare_name(clause));
+        if let Some(rest) = rest.filter(|_| !is_bare || last.is_empty()) {
             return self.take(rest, corrects);
         }
         if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, core?)) {
@@ -109,9 +111,8 @@ impl<'a> Talk<'a> {
         if heard.cancels() && !is_confident(&said) {
             return Move::Cancel;
         }
-        let earlier = last.iter().rev().filter(|_| leans);
         let is_strange = matches!(&said, Commands::One(clause) if !clause.is_understood());
-        let varied = earlier.clone().find_map(|earlier| self.vary(earlier, heard));
+        let varied = last.iter().rev().filter(|_| leans).find_map(|earlier| self.vary(earlier, heard));
         match varied.or_else(|| self.replace_text(last.last().filter(|_| is_strange)?, core?)) {
             Some(command) => Move::Start { commands: vec![command], corrects },
             None => self.take(said, false),

@@ -37,7 +37,9 @@ impl Cutter<'_> {
                 if end - start < count {
                     ways.push([&before[..], &[self.read(start..end, before, scratch)]].concat());
                 }
-                let is_settled = ways.last().is_some_and(|way| way.iter().all(Clause::is_closed));
+                let is_settled = ways.last().is_some_and(|way| {
+                    way.iter().all(|clause| clause.is_closed() && !self.splicer.is_bare_name(clause))
+                });
                 if end - start > 1 && !is_settled {
                     ways.extend(
                         self.read_sharing_ends(start..end, scratch).map(|shared| [&before[..], &shared].concat()),
@@ -50,7 +52,7 @@ impl Cutter<'_> {
     }
 
     /// Words that are not understood weigh most, then guessed words, then words that a wildcard swallowed.
-    fn cost(&self, clauses: &[Clause]) -> [usize; 6] {
+    fn cost(&self, clauses: &[Clause]) -> [usize; 7] {
         let letters = |footing| {
             clauses.iter().filter(|clause| clause.footing == footing).map(|clause| clause.wording.len() + 8).sum()
         };
@@ -59,8 +61,17 @@ impl Cutter<'_> {
             .flat_map(|clause| &clause.free)
             .filter(|free| !free.is_dictated)
             .map(|free| free.place.len());
+        let bare = clauses.iter().filter(|clause| self.splicer.is_bare_name(clause)).count();
         let borrowers = clauses.iter().filter(|clause| clause.borrows).count();
-        [letters(Footing::None), letters(Footing::Guess), letters(Footing::Loose), free.sum(), borrowers, clauses.len()]
+        [
+            letters(Footing::None),
+            letters(Footing::Guess),
+            letters(Footing::Loose),
+            free.sum(),
+            bare,
+            borrowers,
+            clauses.len(),
+        ]
     }
 
     fn words(&self, parts: Range<usize>) -> Wording {
@@ -70,7 +81,8 @@ impl Cutter<'_> {
     fn read(&self, parts: Range<usize>, before: &[Clause], scratch: &mut Scratch) -> Clause {
         let (words, is_last) = (self.words(parts.clone()), parts.end == self.parts.len());
         let mut alone = self.engine.clause(words.clone(), self.request, scratch);
-        if let Some(earlier) = before.last().filter(|earlier| earlier.is_understood() && !alone.is_pattern()) {
+        let may_lean = || !alone.is_pattern() || self.splicer.is_bare_name(&alone);
+        if let Some(earlier) = before.last().filter(|earlier| earlier.is_understood() && may_lean()) {
             let referring = [Cue::It, Cue::Them]
                 .into_iter()
                 .find_map(|cue| self.splicer.refer(earlier.into(), &words, cue, scratch));

@@ -141,6 +141,13 @@ impl<'a> Splicer<'a> {
         wording.words(self.engine.locale().language())
     }
 
+    /// Whether a clause is only a name. A grammar may read that as "turn it on", but not after "turn off the fan and".
+    pub fn is_bare_name(&self, clause: &Clause) -> bool {
+        let mut said = clause.parse.slots.iter().filter_map(place);
+        let only = said.next().filter(|_| said.next().is_none());
+        only.is_some_and(|name| !self.has_meaning(&clause.wording.with(name, &Wording::default()).0))
+    }
+
     /// Whether it has any word but articles and courtesies.
     pub fn has_meaning(&self, wording: &Wording) -> bool {
         let locale = self.engine.locale();

@@ -1,15 +1,13 @@
 //! `sayso chat`, several commands in `parse`, and the dialog as a library.
 
-use std::fs;
-
-use assert_cmd::cargo::cargo_bin_cmd;
 use sayso::dialog::{self, State, Status};
 use sayso::engine::Scratch;
 use sayso::eval::{Case, dialog_case, run_cases};
 use sayso::project::Project;
 use sayso::resolve::Request;
 use serde_json::{Value, json};
-use tempfile::TempDir;
+
+use crate::common::{Folder, json_lines};
 
 const CAFE: &str = r#"Domain(
     classes: { "size": ["small", "medium", "large"] },
@@ -25,33 +23,19 @@ const CAFE: &str = r#"Domain(
     },
 )"#;
 
-fn project(files: &[(&str, &str)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
-}
-
-fn cafe(more: &[(&str, &str)]) -> TempDir {
+fn cafe(more: &[(&str, &str)]) -> Folder {
     let drinks = "name\tprice\nLatte\t3\nMocha\t\nGin and Tonic\t7\n";
-    project(&[&[("grammars/cafe.ron", CAFE), ("catalogs/drink.tsv", drinks)], more].concat())
+    Folder::with(&[&[("grammars/cafe.ron", CAFE), ("catalogs/drink.tsv", drinks)], more].concat())
 }
 
-fn run(project: &TempDir, arguments: &[&str], status: i32) -> String {
-    let mut command = cargo_bin_cmd!("sayso");
-    command.args(arguments).args(["--now", "2027-03-10T09:00:00+01:00", "-p"]).arg(project.path());
-    String::from_utf8(command.assert().code(status).get_output().stdout.clone()).unwrap()
+fn run(project: &Folder, arguments: &[&str], status: i32) -> String {
+    let run = project.run(&[arguments, &["--now", "2027-03-10T09:00:00+01:00"]].concat(), "");
+    assert_eq!(run.status, Some(status), "{}", run.errors);
+    run.out
 }
 
-fn replies(project: &TempDir, turns: &[&str]) -> Vec<String> {
+fn replies(project: &Folder, turns: &[&str]) -> Vec<String> {
     run(project, &[&["chat"], turns].concat(), 0).lines().map(str::to_owned).collect()
-}
-
-fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
@@ -72,6 +56,16 @@ fn several_commands_count_their_slots_in_the_whole_sentence() {
     let (second, drink) = (&parses[0]["then"][0], &parses[0]["then"][0]["slots"][1]);
     assert_eq!((&second["text"], &drink["start"], &drink["end"]), (&json!(text), &json!(41), &json!(46)));
     assert_eq!(parses[1]["intent"], Value::Null);
+}
+
+#[test]
+fn a_bare_name_shares_the_verb_though_it_is_a_command_alone() {
+    let grammar = r#"Domain(classes: {"thing": ["lamp", "fan"]}, intents: {
+        "on": (patterns: ["[turn on] [the] {thing}"], reply: "On."),
+        "off": (patterns: ["turn off [the] {thing}", "{thing} off"], reply: "Off."),
+    })"#;
+    let turns = ["turn off the fan and the lamp", "fan and lamp off", "and the fan", "the fan"];
+    assert_eq!(replies(&Folder::with(&[("grammars/home.ron", grammar)]), &turns), ["Off.", "Off.", "Off.", "On."]);
 }
 
 #[test]
@@ -116,7 +110,7 @@ fn other_languages_have_their_own_words() {
                 intents: {{"off": (patterns: ["{pattern}"], confirm: true)}})"#
         );
         let arguments = [&["chat", "--json"], &turns[..]].concat();
-        let turns = json_lines(&run(&project(&[("grammars/home.ron", &grammar)]), &arguments, 0));
+        let turns = json_lines(&run(&Folder::with(&[("grammars/home.ron", &grammar)]), &arguments, 0));
         assert_eq!(turns[2]["frames"].as_array().unwrap().len(), 2, "{turns:?}");
     }
 }
@@ -128,7 +122,7 @@ fn check_reports_broken_replies_and_chat_survives_them() {
         "b": (patterns: ["count {number}"], reply: "{{ numbr }}"),
         "c": (patterns: ["spin"], reply: "{% for i in range(999) %}{% for j in range(999) %}{{ j }}{% endfor %}{% endfor %}"),
     })"#;
-    let project = project(&[("grammars/bad.ron", grammar)]);
+    let project = Folder::with(&[("grammars/bad.ron", grammar)]);
     let report = run(&project, &["check"], 1);
     for expected in ["bad.ron:2:", "did you mean `number`?", "bad.ron:4:"] {
         assert!(report.contains(expected), "{report}");
@@ -143,8 +137,8 @@ fn a_hassil_response_is_left_to_home_assistant() {
         "intents": {"Wave": {"data": [{"sentences": ["wave"], "response": "default"}]}},
         "responses": {"intents": {"Wave": {"default": "{{ states('hand') }}"}}},
     });
-    let folder = project(&[("grammars/home.json", &document.to_string())]);
-    let engine = Project::open(folder.path()).unwrap().engine().0;
+    let folder = Folder::with(&[("grammars/home.json", &document.to_string())]);
+    let engine = Project::open(folder.path("")).unwrap().engine().0;
     let turn = dialog::turn(&engine, &mut State::default(), "wave", &Request::default(), &mut Scratch::default());
     assert_eq!((turn.status, turn.reply.as_str()), (Status::Done, "OK."));
     assert_eq!(dialog::hassil_template(&engine, &turn.frames[0]), Some("{{ states('hand') }}"));
@@ -153,7 +147,7 @@ fn a_hassil_response_is_left_to_home_assistant() {
 #[test]
 fn a_saved_dialog_replays_and_a_wrong_one_names_its_turn() {
     let folder = cafe(&[]);
-    let (engine, request) = (Project::open(folder.path()).unwrap().engine().0, Request::default());
+    let (engine, request) = (Project::open(folder.path("")).unwrap().engine().0, Request::default());
     let (mut state, texts) = (State::default(), ["i want a latte", "small"]);
     let turns = texts.map(|text| dialog::turn(&engine, &mut state, text, &request, &mut Scratch::default()));
     let line = dialog_case(texts.into_iter().zip(&turns).map(|(text, turn)| (text, &request, turn)));
@@ -179,7 +173,7 @@ fn damage(value: &mut Value, rng: &mut fastrand::Rng) {
 #[test]
 fn any_order_of_turns_and_any_state_gets_an_answer() {
     let folder = cafe(&[]);
-    let (engine, request) = (Project::open(folder.path()).unwrap().engine().0, Request::default());
+    let (engine, request) = (Project::open(folder.path("")).unwrap().engine().0, Request::default());
     let pieces = [
         "i want a latte",
         "get me two small mocha",

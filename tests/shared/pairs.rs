@@ -9,6 +9,8 @@ use sayso::project::Project;
 use sayso::resolve::Request;
 use serde_json::{Value, json};
 
+use crate::common::Folder;
+
 /// The slots that the grammar fills from wildcards. A timer's name is one too.
 const WILDCARDS: [&str; 5] = ["item", "message", "search_query", "conversation_command", "zone"];
 
@@ -21,10 +23,8 @@ fn has_wildcard(case: &Value) -> bool {
 #[ignore = "needs ../shared"]
 fn nearly_all_pairs_give_both_frames() {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/home-assistant/en");
-    let folder = tempfile::TempDir::new().unwrap();
-    fs::create_dir(folder.path().join("grammars")).unwrap();
-    fs::copy(data.join("grammar.json"), folder.path().join("grammars/home.json")).unwrap();
-    let engine = Project::open(folder.path()).unwrap().engine().0;
+    let folder = Folder::with(&[("grammars/home.json", &fs::read_to_string(data.join("grammar.json")).unwrap())]);
+    let engine = Project::open(folder.path("")).unwrap().engine().0;
 
     let rows = fs::read_to_string(data.join("cases.jsonl")).unwrap();
     let rows: Vec<Value> =
