@@ -18,6 +18,8 @@ const MOST_WORDS: usize = 32;
 
 /// A slot and its new words.
 pub(super) type Change = (SlotId, Wording);
+/// A slot and the code points of its words.
+type Placed = (SlotId, Range<usize>);
 
 type Placed = (SlotId, Range<usize>);
 
