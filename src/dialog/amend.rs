@@ -21,8 +21,6 @@ pub(super) type Change = (SlotId, Wording);
 /// A slot and the code points of its words.
 type Placed = (SlotId, Range<usize>);
 
-type Placed = (SlotId, Range<usize>);
-
 impl Talk<'_> {
     /// The values of the command's slots in some words, if the other words add nothing. `asked` is tried first.
     pub fn spot(&self, command: &Command, said: &Wording, asked: Option<SlotId>) -> Option<Vec<Change>> {
