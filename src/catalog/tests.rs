@@ -84,6 +84,7 @@ fn spreadsheets_read_alike() {
         read("a.csv", "\u{feff}My songs\r\n\r\nID;Name;Artist\r\n;;\r\ns1;Hello, you;Adele\r\ns1;Hello, you;Adele\r\n"),
         clean
     );
+    assert_eq!(read("a.tsv", "\"id\"\t\"name\"\t\"artist\"\n\"s1\"\t\"Hello, you\"\t\"Adele\""), clean);
     assert_eq!(read("a.csv", "id,name,artist\ns1,\"Hello, you\",Adele"), clean);
     assert_eq!(read("a.jsonl", "{\"id\": \"s1\", \"name\": \"Hello, you\", \"artist\": \"Adele\"}\n\n"), clean);
 }

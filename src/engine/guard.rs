@@ -4,7 +4,7 @@ use super::candidate::{Candidate, Refusal};
 use super::describe::{USUAL_LIKENESS, Wording, bits};
 use crate::rank::Outlook;
 use crate::recognise::single::Machine;
-use crate::resolve::{Lexicon, Outcome};
+use crate::resolve::{Fault, Lexicon, Outcome};
 use crate::text::{Sentence, Span, Words};
 
 /// Sentences with more words than this are taken to have several clauses.
@@ -19,8 +19,14 @@ pub fn refusal(
     candidate: &mut Candidate,
     wording: Wording,
 ) -> Option<Refusal> {
-    if let Some(fault) = candidate.resolution.fault {
-        return Some(Refusal::Fault(fault));
+    match candidate.resolution.fault {
+        None | Some(Fault::Slots | Fault::Unlisted(_) | Fault::Value(_))
+            if candidate.is_taught && lexicon.request.only.is_empty() =>
+        {
+            return None;
+        }
+        Some(fault) => return Some(Refusal::Fault(fault)),
+        None => {}
     }
     let intent = &lexicon.schema[candidate.reading.intent];
     let fit =

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::lanes::larger;
 use super::product::{Right, multiply};
 
 /// The right side of a product has a multiple of this many columns.
@@ -134,7 +133,8 @@ impl Strips {
     pub fn from_columns(columns: &[f32], height: usize) -> Self {
         let (mut cells, mut steps) = (vec![0; columns.len()], Vec::new());
         for (index, column) in columns.chunks_exact(height).enumerate() {
-            let step = column.iter().fold(1e-9, |peak, cell| larger(peak, cell.abs())) / f32::from(i16::MAX);
+            let step =
+                column.iter().fold(1e-9, |peak, cell| super::lanes::larger(peak, cell.abs())) / f32::from(i16::MAX);
             steps.push(step);
             let strip = &mut cells[index / STRIP * STRIP * height..].as_chunks_mut::<STRIP>().0;
             for (row, cell) in strip.iter_mut().zip(column) {

@@ -67,7 +67,7 @@ impl Resolver<'_> {
                 self.within(reading, resolution);
                 // Examples may show sets of slots that no pattern has, and many of them show unlisted names too.
                 let is_lifted = match fault {
-                    Fault::Slots => intent.examples > 0,
+                    Fault::Slots => intent.examples > 0 && !self.repeats_a_slot(reading),
                     Fault::Unlisted(_) => intent.is_well_taught(),
                     _ => false,
                 };
@@ -76,15 +76,19 @@ impl Resolver<'_> {
         }
     }
 
+    /// Whether a slot that takes one value has several.
+    fn repeats_a_slot(&self, reading: &Reading) -> bool {
+        reading.fillers.iter().enumerate().any(|(index, filler)| {
+            reading.fillers[..index].iter().any(|earlier| earlier.slot == filler.slot)
+                && self.lexicon.schema[reading.intent].slot(filler.slot).is_none_or(|slot| !slot.many)
+        })
+    }
+
     /// Best first.
     fn fitting_blocks(&self, reading: &Reading) -> Vec<(i32, BlockId, super::Fit)> {
         let schema = self.lexicon.schema;
         let intent = &schema[reading.intent];
-        let is_repeated = |(index, filler): (usize, &Filler)| {
-            reading.fillers[..index].iter().any(|earlier| earlier.slot == filler.slot)
-                && intent.slot(filler.slot).is_none_or(|slot| !slot.many)
-        };
-        if reading.fillers.iter().enumerate().any(is_repeated) {
+        if self.repeats_a_slot(reading) {
             return Vec::new();
         }
         // A dialog asks for these.
@@ -119,7 +123,10 @@ impl Resolver<'_> {
             let filler = &mut reading.fillers[index];
             let outcome = self.read(filler, &kinds);
             let is_open = || kinds.iter().any(|&kind| matches!(lexicon.schema[kind].kind, TypeKind::Wildcard { .. }));
-            let in_examples = || lexicon.schema[reading.intent].slot(filler.slot).is_some_and(|slot| slot.in_examples);
+            // Where patterns define a slot, a few examples do not open it to any words.
+            let intent = &lexicon.schema[reading.intent];
+            let is_learned = intent.blocks.is_empty() || intent.is_well_taught();
+            let in_examples = || is_learned && intent.slot(filler.slot).is_some_and(|slot| slot.in_examples);
             let is_ranged = || {
                 kinds.iter().all(|&kind| matches!(lexicon.schema[kind].kind, TypeKind::Range(_) | TypeKind::Regex(_)))
             };

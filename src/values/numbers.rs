@@ -11,7 +11,7 @@ use super::rbnf::{self, Part, RuleSet};
 use crate::text::Language;
 
 /// Bounds the work on "one thousand one thousand one thousand…".
-const MAX_STEPS: u32 = 20_000;
+const MAX_STEPS: u32 = 10_000;
 const MAX_DECIMALS: i32 = 9;
 
 #[derive(Clone, Debug, Default)]
@@ -95,7 +95,7 @@ impl Numbers {
     }
 
     fn read(&self, reader: &Reader, text: &str, at: usize, each: &mut dyn FnMut(usize, f64)) {
-        let mut search = Search { sets: &self.sets, reader, text, steps: MAX_STEPS };
+        let mut search = Search { sets: &self.sets, reader, text, steps: MAX_STEPS, most: u64::MAX };
         search.unsigned(at, each);
         for minus in &reader.minus {
             if let Some(start) = search.words(minus, at) {
@@ -159,6 +159,8 @@ struct Search<'a> {
     reader: &'a Reader,
     text: &'a str,
     steps: u32,
+    /// What follows "thousand" is less than a thousand, which keeps a run of number words from nesting.
+    most: u64,
 }
 
 impl Search<'_> {
@@ -246,10 +248,11 @@ impl Search<'_> {
             return finds.extend(found.filter(|found| !finds.contains(found)));
         };
         self.steps = self.steps.saturating_sub(1);
+        let rule = &self.sets[form.set].rules[form.rule];
         // An inner number may end in a gap, which it leaves unread.
         let at = if partial.is_empty() || matches!(part, Part::Gap(_)) { at } else { at + self.gap_at(at) };
         match part {
-            _ if self.steps == 0 => {}
+            _ if self.steps == 0 || rule.base > self.most => {}
             Part::Gap(_) if rest.is_empty() => self.extend(form, rest, partial, at, finds),
             Part::Gap(_) => self.extend(form, rest, partial, at + self.gap_at(at), finds),
             Part::Word(words) => {
@@ -263,7 +266,11 @@ impl Search<'_> {
                 let Some(set) = set_of(part) else { return };
                 let is_private = !self.reader.is_public[set];
                 let start = at + if is_private { self.gap_at(at) } else { 0 };
-                for found in self.integers(start).into_iter().filter(|found| found.set == set) {
+                let most = if matches!(part, Part::Remainder(_)) { self.most.min(rule.divisor - 1) } else { self.most };
+                let outer = std::mem::replace(&mut self.most, most);
+                let inner = self.integers(start);
+                self.most = outer;
+                for found in inner.into_iter().filter(|found| found.set == set) {
                     self.extend(form, rest, partial.with(part, found.number), found.end, finds);
                 }
                 if self.sets[set].rules.first().is_some_and(|rule| rule.base == 0 && rule.forms[0].is_empty()) {

@@ -15,9 +15,9 @@ pub fn read(text: &str, is_tsv: bool, problems: &mut Problems) -> Table {
     let header = filled().take(MOST_TITLE_LINES + 1).find_map(|(index, (start, line))| {
         let mut readings = separators.into_iter().map(|separator| (separator, titles(line, separator)));
         let (separator, titles) = readings.find(|(_, titles)| titles.iter().any(|title| title == "name"))?;
-        Some((index + 1, start + line.len(), separator, titles))
+        Some((index + 1, start + line.len(), separator, titles, line.starts_with('"')))
     });
-    let Some((line, end, separator, titles)) = header else {
+    let Some((line, end, separator, titles, is_quoted)) = header else {
         let help = "start the file with a header line, such as `name` or `id,name,popularity`";
         match filled().next() {
             Some((index, (_, line))) => {
@@ -29,7 +29,8 @@ pub fn read(text: &str, is_tsv: bool, problems: &mut Problems) -> Table {
     };
     let Some(mut filler) = Filler::new(&titles, separator == b';', line, problems) else { return Table::new([]) };
     match separator {
-        b'\t' if is_tsv => read_tsv(&text[end..], line, &mut filler, problems),
+        // A file that quotes its titles quotes every cell.
+        b'\t' if is_tsv && !is_quoted => read_tsv(&text[end..], line, &mut filler, problems),
         _ => read_csv(&text[end..], line, separator, &mut filler, problems),
     }
     filler.table
