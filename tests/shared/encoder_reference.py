@@ -7,6 +7,7 @@ model. Needs huggingface_hub, numpy, onnxruntime, safetensors and tokenizers 0.2
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime  # type: ignore[import-not-found]
@@ -44,7 +45,7 @@ def bert(weights: dict[str, Array], config: dict[str, int], ids: list[int]) -> A
 
     def norm(x: Array, name: str) -> Array:
         x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + config["layer_norm_eps"])
-        return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+        return np.asarray(x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"])
 
     word, position, segment = (weights[f"embeddings.{x}_embeddings.weight"] for x in ["word", "position", "token_type"])
     x = norm(word[ids] + position[: len(ids)] + segment[0], "embeddings")
@@ -70,7 +71,7 @@ def main() -> None:
         for name in MODELS:
             model = f"sentence-transformers/{name}"
             config = json.loads(Path(hf_hub_download(model, "config.json")).read_bytes())
-            tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
+            tokenizer: Any = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
             weights = load_file(hf_hub_download(model, "model.safetensors"))
             for text in SENTENCES:
                 encoding = tokenizer.encode(text)
