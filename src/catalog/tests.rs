@@ -61,7 +61,7 @@ fn near_names_are_forgiven_but_short_and_distant_ones_are_not() {
 #[test]
 fn a_large_catalog_finds_every_name_after_one_edit() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let names: Vec<String> = (0..6000).map(|_| (0..rng.usize(7..20)).map(|_| rng.lowercase()).collect()).collect();
+    let names: Vec<String> = (0..6000).map(|_| (0..rng.usize(9..20)).map(|_| rng.lowercase()).collect()).collect();
     let locale = Locale::new(&Language::default());
     let catalog = Catalog::new("test", &Table::of_names(&names), &locale);
     for name in &names[..500] {

@@ -21,7 +21,7 @@ impl Args {
         let is_sound = report::tell(&project, &diagnostics, true);
         match &self.out {
             Some(_) if !is_sound => report::note("no bundle was written, because of these errors"),
-            Some(out) => replace_file(out, engine.to_bundle()).map_err(|error| {
+            Some(out) => replace_file(out, engine.to_bundle()?).map_err(|error| {
                 Diagnostic::error(Origin::file(out.display().to_string()), format!("cannot write it: {error}"))
             })?,
             None => {}

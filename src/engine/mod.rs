@@ -131,6 +131,10 @@ impl Engine {
         Self { catalogs: other.catalogs.clone(), ..self.clone() }
     }
 
+    pub(crate) fn has_encoder(&self) -> bool {
+        self.thesaurus.is_some()
+    }
+
     pub fn compiled(&self) -> &Arc<Compiled> {
         &self.compiled
     }

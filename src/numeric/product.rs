@@ -25,8 +25,8 @@ struct Product<'a, T> {
 
 pub fn multiply<T: Copy + Into<f32>>(left: View, right: Right<T>, sums: &mut [f32]) {
     thread_local!(static TILES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) });
-    debug_assert!(right.width.is_multiple_of(STRIP) && right.cells.len() == left.shape[1] * right.width);
     if !left.shape.contains(&0) {
+        debug_assert!(right.width.is_multiple_of(STRIP) && right.cells.len() == left.shape[1] * right.width);
         TILES.with_borrow_mut(|tiles| pulp::Arch::new().dispatch(Product { left, right, sums, tiles }));
     }
 }

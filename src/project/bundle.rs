@@ -11,9 +11,13 @@ use crate::values::{LanguageFile, Locale};
 type Bundle = (Arc<Compiled>, Vec<Catalog>, Vec<LanguageFile>, Option<Arc<Model>>);
 
 impl Engine {
-    /// What `sayso build --out` writes.
-    pub fn to_bundle(&self) -> Vec<u8> {
-        seal(key("bundle"), &(self.compiled(), self.catalogs(), self.locale().own_files(), self.model()))
+    /// What `sayso build --out` writes. A pretrained encoder does not go into a bundle, and its model is no use alone.
+    pub fn to_bundle(&self) -> Result<Vec<u8>, Diagnostic> {
+        if self.has_encoder() {
+            let error = Diagnostic::error(Origin::file("bundle"), "a bundle cannot hold a pretrained encoder");
+            return Err(error.with_help("build it with `--set encoder=none`, or ship the project's folder"));
+        }
+        Ok(seal(key("bundle"), &(self.compiled(), self.catalogs(), self.locale().own_files(), self.model())))
     }
 
     /// Loads a bundle that this version of sayso wrote. It reads no files and trains nothing.
