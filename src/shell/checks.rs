@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::Origin;
 use crate::engine::Scratch;
-use crate::eval::{run_cases, summary};
+use crate::eval::summary;
 use crate::project::Snapshot;
 use crate::resolve::Request;
 
@@ -62,12 +62,15 @@ impl Checks {
         std::thread::spawn(move || {
             let mut history = History::default();
             let mut began_untrained = false;
-            while let Ok(mut job) = waiting.recv() {
-                while !job.has_news
-                    && let Ok(newer) = waiting.try_recv()
-                {
-                    job = newer;
-                }
+            let mut next = None;
+            while let Some(job) = next.take().or_else(|| waiting.recv().ok()) {
+                let is_stale = || {
+                    next = waiting.try_recv().ok();
+                    next.is_some()
+                };
+                let Some(outcomes) = (if job.has_news { run(&job, || false) } else { run(&job, is_stale) }) else {
+                    continue;
+                };
                 let settled = !job.provisional && !job.snapshot.training;
                 match job.snapshot.generation {
                     0 => began_untrained = job.snapshot.training,
@@ -75,7 +78,7 @@ impl Checks {
                     1 if settled && std::mem::take(&mut began_untrained) => history = History::default(),
                     _ => {}
                 }
-                if done.send(history.report(run(&job), settled)).is_err() {
+                if done.send(history.report(outcomes, settled)).is_err() {
                     break;
                 }
             }
@@ -92,10 +95,15 @@ impl Checks {
     }
 }
 
-fn run(job: &Job) -> Outcomes {
+fn run(job: &Job, mut is_stale: impl FnMut() -> bool) -> Option<Outcomes> {
     let Snapshot { engine, cases, .. } = &*job.snapshot;
     let mut outcomes = Outcomes::new();
-    for (case, result) in cases.iter().zip(run_cases(engine, cases, &job.request)) {
+    let mut scratch = Scratch::default();
+    for case in cases {
+        if is_stale() {
+            return None;
+        }
+        let result = case.run(engine, &job.request, &mut scratch);
         let (text, origin) = (case.text.clone(), Some(case.origin.clone()));
         let (meaning, expected) = (result.actual, result.expected);
         let mut key = (text.clone(), format!("{:?} {:?}", case.intent, case.context));
@@ -104,7 +112,6 @@ fn run(job: &Job) -> Outcomes {
         }
         outcomes.insert(key, Outcome { text, origin, good: result.passed, meaning, expected });
     }
-    let mut scratch = Scratch::default();
     for (text, request) in &job.sentences {
         let parse = engine.parse(text, request, &mut scratch);
         let outcome = Outcome {
@@ -115,7 +122,7 @@ fn run(job: &Job) -> Outcomes {
         };
         outcomes.insert((text.clone(), format!("{:?}", request.context)), outcome);
     }
-    outcomes
+    Some(outcomes)
 }
 
 /// Edits are compared with the project as it was last saved and trained, so that a report covers a whole edit

@@ -28,8 +28,14 @@ pub fn why(current: &Current, schema: &Schema, whole: bool, width: u16) -> Pane 
     if let (Some(winner), Some(other)) = (current.winner(), current.readings().get(rival)) {
         heading(&mut pane, format!("Why {} beats {}", winner + 1, rival + 1));
         refusal(&mut pane, other);
-        let differences = compare(&current.readings()[winner], other);
-        amounts(&mut pane, &differences[..limit.min(differences.len())], 0, 0, largest(&differences));
+        let mut differences = compare(&current.readings()[winner], other);
+        differences.truncate(limit);
+        for difference in differences.iter_mut().filter(|_| !whole) {
+            if let Some(main) = difference.parts.iter().find(|part| part.amount * difference.amount > 0.0) {
+                difference.label = format!("{} (chiefly: {})", difference.label, main.label);
+            }
+        }
+        amounts(&mut pane, &differences, 0, if whole { usize::MAX } else { 0 }, largest(&differences));
     }
     if let Some(reading) = current.reading() {
         heading(
