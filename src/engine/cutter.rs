@@ -98,7 +98,8 @@ impl Cutter<'_> {
         // "Remind me to shut the hatch and stop the pump" must not stop it.
         let cuts_dictation =
             !is_last && alone.free.iter().any(|free| free.is_dictated && free.place.end == words.len());
-        if is_weak || cuts_dictation && self.whole.is_pattern() {
+        let is_stray_name = alone.footing == Footing::Loose && self.splicer.is_bare_name(&alone);
+        if is_weak || is_stray_name || cuts_dictation && self.whole.is_pattern() {
             alone.footing = Footing::None;
         }
         alone

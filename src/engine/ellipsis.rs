@@ -98,9 +98,9 @@ impl<'a> Splicer<'a> {
         let has_own = |words: Wording| self.has_meaning(&words);
         let ends = last_words.iter().skip(1).rev().filter(|word| has_own(last.part(0..word.start)));
         let opening = ends.into_iter().find_map(|word| join(first, &last.part(word.start..last.len())))?;
-        let starts = first_words.iter().skip(1).rev().filter(|word| has_own(first.part(word.start..first.len())));
+        let starts = first_words.iter().rev().filter(|word| has_own(first.part(word.start..first.len())));
         let closing = starts.into_iter().find_map(|word| join(&first.part(0..word.start), last))?;
-        Some([opening, closing])
+        (opening.parse.intent == closing.parse.intent).then_some([opening, closing])
     }
 
     /// `None` unless a whole pattern matches, with no slot across a seam and no free text that is new.
