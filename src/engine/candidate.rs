@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::frame::Sources;
 use crate::rank::{Feature, General, Outlook};
 use crate::recognise::single::Precedence;
-use crate::resolve::{Agreement, Fault, Outcome, Resolution};
+use crate::resolve::{Agreement, Evidence, Fault, Outcome, Resolution};
 use crate::schema::{PatternId, Reading};
 use crate::text::Source;
 
@@ -78,6 +78,13 @@ impl Candidate {
             },
             _ => Tier::Open,
         }
+    }
+
+    /// Whether a pattern has every word as it stands, so that none is misspelt, even if a context rule then failed.
+    pub fn needs_no_correction(&self) -> bool {
+        let is_exact = |slot: &Evidence| matches!(slot.outcome, Outcome::Listed | Outcome::Value);
+        self.tier() <= Tier::Settled
+            || self.pattern.is_some() && self.refusal.is_some() && self.resolution.slots.iter().all(is_exact)
     }
 
     /// Of its least similar name.

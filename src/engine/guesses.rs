@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, Tier};
 use super::describe::{Evidence, Odds, Wording, bits};
-use super::{Engine, Recognisers, Scratch, Text, guard, lesson_key};
+use super::{Engine, Recognisers, Scratch, Text, guard, lesson_key, sentence_key};
 use crate::frame::Sources;
 use crate::numeric::log_sum_exp;
 use crate::recognise::input::{Input, Tagged, visit};
@@ -36,6 +36,8 @@ struct Beam {
 /// Listed names can overturn long odds. Without them, little can.
 const WIDE: Beam = Beam { intents: 4.5, readings: 0.002 };
 const NARROW: Beam = Beam { intents: 3.0, readings: 0.01 };
+/// No guess can win against a whole pattern; the closest are kept to show what else was considered.
+const RIVALS: Beam = Beam { intents: 1.5, readings: 0.1 };
 
 /// A frame that some recogniser proposed.
 struct Proposal {
@@ -89,10 +91,12 @@ pub fn propose(
         });
     }
     let has_names = lexicon.schema.readers_in_use.iter().any(|&kind| lexicon.schema[kind].kind.is_listed());
-    let beam = if has_names || !engine.compiled.gazetteer.readings(lattice.sentence.text()).is_empty() {
-        WIDE
-    } else {
-        NARROW
+    let is_example = || recognisers.taught.contains(&sentence_key(words));
+    let is_settled = candidates[first..].iter().any(|candidate| candidate.tier() <= Tier::Settled) && !is_example();
+    let beam = match has_names || !engine.compiled.gazetteer.readings(lattice.sentence.text()).is_empty() {
+        _ if is_settled => RIVALS,
+        true => WIDE,
+        false => NARROW,
     };
     let plausible = plausible(&odds.intents, beam.intents, |intent| {
         sifted.firings.iter().any(|firing| firing.intent == intent && firing.authored.is_some())
@@ -110,7 +114,9 @@ pub fn propose(
                 count += 1;
                 count < READINGS_AN_INTENT
             });
-            propose_listed(lexicon, input, intent, &mut tagging, &mut pool);
+            if !is_settled {
+                propose_listed(lexicon, input, intent, &mut tagging, &mut pool);
+            }
         }
         let series = (others[0] == Some(intent)).then(|| (Sources::SERIES, recognisers.series.slots(sifted)));
         let bayes = (others[1] == Some(intent)).then(|| {
@@ -165,7 +171,8 @@ pub fn propose(
         has_unlisted
     };
     // Correcting names is the costly part, and cannot help if the likeliest frame's words are all listed somewhere.
-    let corrects = pool.first().is_some_and(|first| first.slots.is_empty() || has_unlisted(first));
+    let corrects = !candidates[first..].iter().any(Candidate::needs_no_correction)
+        && pool.first().is_some_and(|first| first.slots.is_empty() || has_unlisted(first));
     for (proposal, (index, wording)) in pool.iter().zip(described) {
         let candidate = &mut candidates[index];
         if proposal.matched.is_none() {

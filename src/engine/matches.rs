@@ -58,7 +58,7 @@ pub fn propose(
                 break;
             }
         }
-        if request.exact || candidates[first..].iter().any(|candidate| candidate.tier() <= Tier::Settled) {
+        if request.exact || candidates[first..].iter().any(Candidate::needs_no_correction) {
             return;
         }
     }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::candidate::Candidate;
 pub use self::model::Model;
-pub(crate) use self::model::{Ranker, Recognisers, lesson_key};
+pub(crate) use self::model::{Ranker, Recognisers, lesson_key, sentence_key};
 use crate::catalog::Catalog;
 use crate::frame::Parse;
 use crate::rank::Gazetteer;

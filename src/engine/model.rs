@@ -26,7 +26,7 @@ pub struct Recognisers {
     pub bayes: Bayes,
     /// Whether examples taught the tagger what is out of scope.
     pub knows_outside: bool,
-    /// The [`lesson_key`] of each example, where there are patterns for examples to overrule.
+    /// The [`lesson_key`] and [`sentence_key`] of each example, where there are patterns for examples to overrule.
     pub taught: FxHashSet<u64>,
 }
 
@@ -58,4 +58,9 @@ pub fn lesson_key(words: &[Word], intent: u32, slots: &[Tagged]) -> u64 {
         key = mix(mix(key, slot.tag.slot.into()), start << 32 | end);
     });
     key
+}
+
+/// Identifies a sentence, whatever its reading.
+pub fn sentence_key(words: &[Word]) -> u64 {
+    lesson_key(words, u32::MAX, &[])
 }

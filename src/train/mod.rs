@@ -15,7 +15,7 @@ use self::contests::Held;
 use self::exercise::Exercise;
 pub use self::gazetteer::{Selection, Usage, select_gazetteer};
 pub use self::sample::Sampler;
-use crate::engine::{Engine, Model, Recognisers, lesson_key};
+use crate::engine::{Engine, Model, Recognisers, lesson_key, sentence_key};
 use crate::frame::LabelledSentence;
 use crate::rank::Ranking;
 use crate::recognise::bayes::{Bayes, Estimate};
@@ -77,8 +77,10 @@ pub fn train(
     held.extend(contests::hold(engine, &recognisers, &dev.iter().collect::<Vec<_>>()));
     if !engine.schema().patterns.is_empty() {
         let examples = exercises.iter().map(Exercise::lesson).filter(|lesson| !lesson.sampled);
-        recognisers.taught =
-            examples.filter_map(|lesson| Some(lesson_key(lesson.input.words, lesson.intent?, lesson.slots))).collect();
+        let keys = |Lesson { input, intent, slots, .. }: Lesson| {
+            Some([lesson_key(input.words, intent?, slots), sentence_key(input.words)])
+        };
+        recognisers.taught = examples.filter_map(keys).flatten().collect();
     }
     let ranker = contests::ranker(engine.schema(), held, options.ranking);
     (!cancelled()).then_some(Model { recognisers, ranker })

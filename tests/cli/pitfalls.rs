@@ -135,3 +135,12 @@ fn many_orders_and_many_wildcards_do_not_blow_up() {
     let counts: Vec<usize> = parses.iter().map(|parse| parse["slots"].as_array().unwrap().len()).collect();
     assert_eq!(counts, [12, 5, 0]);
 }
+
+#[test]
+fn a_missing_room_does_not_turn_the_patterns_own_word_into_a_name() {
+    let grammar = r#"Domain(classes: {"name": ["Light C"]}, intents: {"on": (
+        patterns: ["turn on the {name}"],
+        variants: [(patterns: ["turn on the lights"], requires: {"area": []})],
+    )})"#;
+    assert_slots(&Folder::with(&[("grammars/a.ron", grammar)]), &[("turn on the lights", "not understood")]);
+}
