@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("-p", "--project", help="default: the demo")
     parser.add_argument("--sentences", type=Path, help="labelled sentences to type; default: generated ones")
     parser.add_argument("-n", type=int, default=100, help="how many sentences")
-    parser.add_argument("--edit", metavar="SENTENCE", help="time edits to its pattern, which a case must depend on")
+    parser.add_argument("--edit", metavar="SENTENCE", help="time edits to its pattern; no guess may save its case")
     options = parser.parse_args()
     project = ["-p", options.project] if options.project else []
     texts = [] if options.edit else sentences(project, options.sentences, options.n)
