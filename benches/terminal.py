@@ -14,7 +14,8 @@ from contextlib import contextmanager
 import pyte
 from support import SAYSO
 
-DEADLINE_SECONDS = 1800
+PATIENCE_SECONDS = 15
+TRAINING_SECONDS = 1800
 # Every drawing ends by showing the cursor and moving it to its place.
 END_OF_DRAWING = b"\x1b[?25h"
 
@@ -43,11 +44,11 @@ class Terminal:
     def shows(self, text: str) -> bool:
         return any(text in line for line in self.screen.display)
 
-    def wait_until(self, holds: Callable[[], bool]) -> float:
+    def wait_until(self, holds: Callable[[], bool], patience: float = PATIENCE_SECONDS) -> float:
         """The time at which the output that made it true arrived."""
         arrived = time.perf_counter()
         while not holds():
-            output = self.read(DEADLINE_SECONDS)
+            output = self.read(patience)
             arrived = time.perf_counter()
             if not output:
                 raise TimeoutError("\n".join(self.screen.display))
@@ -59,7 +60,7 @@ class Terminal:
         output, started = b"", time.perf_counter()
         self.press(key)
         while END_OF_DRAWING not in output:
-            output += self.read(DEADLINE_SECONDS)
+            output += self.read(PATIENCE_SECONDS)
         seconds = time.perf_counter() - started
         self.feed(output)
         return seconds
@@ -77,9 +78,9 @@ def shell(arguments: Sequence[str], columns: int, rows: int) -> Iterator[Termina
     os.close(theirs)
     try:
         terminal = Terminal(ours, columns, rows)
-        terminal.wait_until(lambda: terminal.shows("F1 help"))
+        terminal.wait_until(lambda: terminal.shows("F1 help"), TRAINING_SECONDS)
         terminal.settle(0.5)
-        terminal.wait_until(lambda: not terminal.shows("retraining"))
+        terminal.wait_until(lambda: not terminal.shows("retraining"), TRAINING_SECONDS)
         terminal.settle(0.5)
         yield terminal
     finally:
