@@ -189,7 +189,8 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
     outlook.words = outlook.words.max(1);
     let general = [
         (General::Base, 1.0),
-        (General::Pattern, candidate.pattern.is_some().into()),
+        // Open slots can swallow any sentence, so a match with an unlisted name must win on its wording.
+        (General::Pattern, (candidate.pattern.is_some() && resolution.all_resolve()).into()),
         (General::Unexplained, candidate.unexplained.into()),
         (General::Missing, resolution.fit.map_or(0.0, |fit| fit.missing.min(4) as f32)),
         (General::ValuesRead, read),

@@ -185,6 +185,8 @@ impl Keeper {
 
     fn reload(&mut self) -> Arc<Snapshot> {
         let Loaded { engine, mut diagnostics, settings, training } = self.project.load();
+        // The first guess would otherwise build this on the thread that draws or serves.
+        engine.schema().outline();
         let (cases, errors) = self.project.cases();
         diagnostics.extend(errors.into_iter().chain(self.problem.clone()));
         let earlier = self.last.as_ref().and_then(|last| last.trained.clone());
