@@ -61,8 +61,21 @@ impl Engine {
                 || winner.tier() <= Tier::Settled
                     && winner.resolution.slots.iter().all(|slot| slot.outcome != Outcome::Free)
         });
-        let text = || scratch.texts[winner.map_or(0, |winner| winner.transcript)].lattice.sentence.text();
-        !is_closed && whole.text.len() <= LONGEST_CUT && !self.locale.phrasebook().find(Cue::And, text()).is_empty()
+        if is_closed || whole.text.len() > LONGEST_CUT {
+            return false;
+        }
+        let sentence = &scratch.texts[winner.map_or(0, |winner| winner.transcript)].lattice.sentence;
+        let conjunctions = self.locale.phrasebook().find(Cue::And, sentence.text());
+        let Some(winner) = winner.filter(|winner| winner.tier() <= Tier::Settled) else {
+            return !conjunctions.is_empty();
+        };
+        // A conjunction that is the pattern's own word, as in "an hour and ten minutes", parts nothing.
+        let (mut is_swallowed, mut evidence) = (false, winner.resolution.slots.iter());
+        winner.reading.for_each_leaf(&mut |filler| {
+            is_swallowed |= evidence.next().is_some_and(|slot| slot.outcome == Outcome::Free)
+                && conjunctions.iter().any(|&conjunction| filler.source.overlaps(sentence.source(conjunction)));
+        });
+        is_swallowed
     }
 
     fn cut(&self, whole: Clause, request: &Request, scratch: &mut Scratch) -> Commands {
