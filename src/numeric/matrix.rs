@@ -22,6 +22,7 @@ impl Matrix {
     }
 
     /// Becomes all zeros, reusing its buffer.
+    #[inline(always)]
     pub fn reset(&mut self, height: usize, width: usize) {
         self.width = width;
         self.cells.clear();

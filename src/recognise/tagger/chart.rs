@@ -7,54 +7,29 @@ use std::ops::Range;
 use super::layout::{Kind, LONGEST_SLOT, Layout, Segment};
 use super::scores::{Role, WordScores};
 use crate::numeric::lanes::{self, bounded_exp, larger};
-
-/// A matrix with one column for each node.
-#[derive(Clone, Debug, Default)]
-pub struct Grid {
-    width: usize,
-    cells: Vec<f32>,
-}
-
-impl Grid {
-    #[inline(always)]
-    pub fn reset(&mut self, rows: usize, width: usize) {
-        self.width = width;
-        self.cells.clear();
-        self.cells.resize(rows * width, 0.0);
-    }
-
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> &[f32] {
-        &self.cells[row * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
-        &mut self.cells[row * self.width..][..self.width]
-    }
-}
+use crate::numeric::matrix::Matrix;
 
 /// The weight of all ways (or of the best way) to get as far as each node's beginning and end.
 #[derive(Clone, Debug, Default)]
 pub struct Pass {
     /// By the node's first word; includes its opening.
-    pub entered: Grid,
+    pub entered: Matrix,
     /// By the boundary after the node's last word; includes its closing.
-    pub left: Grid,
+    pub left: Matrix,
     pub total: f32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Chart {
     pub words: usize,
-    pub open: Grid,
+    pub open: Matrix,
     /// For a leaf, includes the frames around it.
-    pub inside: Grid,
-    pub close: Grid,
+    pub inside: Matrix,
+    pub close: Matrix,
     /// For each span of words, the factor of its length and of what is known about it as a whole.
-    pub spans: Grid,
+    pub spans: Matrix,
     /// Each segment that is still open, by its first word.
-    running: Grid,
+    running: Matrix,
 }
 
 impl Chart {
@@ -88,7 +63,7 @@ impl Chart {
                     }
                 }
             }
-            lanes::map(&mut grid.cells, bounded_exp);
+            lanes::map(grid.cells_mut(), bounded_exp);
         }
         self.spans.reset(words * words.min(LONGEST_SLOT), width);
         for end in 1..=words {

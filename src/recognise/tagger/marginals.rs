@@ -1,22 +1,23 @@
 //! How often the model expects each part of a reading: the backward half of the chart, for training.
 
-use super::chart::{Chart, Grid, Pass, negligible_to_zero};
+use super::chart::{Chart, Pass, negligible_to_zero};
 use super::layout::{Kind, LONGEST_SLOT, Layout, Segment};
 use crate::numeric::lanes;
+use crate::numeric::matrix::Matrix;
 
 /// Expected counts. Once the right reading is subtracted, they are the gradient of its negative log-probability.
 #[derive(Default)]
 pub struct Marginals {
     /// By word: the node begins there.
-    pub open: Grid,
+    pub open: Matrix,
     /// By word: the node ends there.
-    pub close: Grid,
+    pub close: Matrix,
     /// In the rows of [`Chart::spans`].
-    pub spans: Grid,
+    pub spans: Matrix,
     /// In the places of [`Layout::factors`].
     pub factors: Vec<f32>,
     /// The weight of all ways on from a node's beginning, and from its end.
-    after_entering: Grid,
+    after_entering: Matrix,
     after_leaving: Vec<f32>,
     work: Vec<f32>,
 }
