@@ -10,6 +10,7 @@ import sys
 
 import corpora
 import differential
+import features
 import feng
 import names
 import serving
@@ -31,6 +32,8 @@ BENCHMARKS = {
     "wang": [wang.table],
     "feng": [feng.recognisers, feng.learning_curve],
     "serving": [serving.load],
+    "features": [features.run],
+    "many-examples": [features.many_examples],
 }
 
 if __name__ == "__main__":

@@ -4,6 +4,9 @@ import itertools
 import re
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from corpora import full_project
 from support import DATA, SAYSO, WORK, read_rows, report, sayso, write_rows
@@ -16,6 +19,17 @@ function request() turn = turn %% #bodies + 1 return bodies[turn] end
 GRAMMAR = 'Domain(intents: {"greet": (patterns: ["hello number %d"])})'
 
 
+@contextmanager
+def serving(folder: Path) -> Iterator[str]:
+    """The address of a server of the project."""
+    with subprocess.Popen([SAYSO, "serve", "-p", folder, "--http", "0"], stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
+        try:
+            yield next(line.split()[-1] for line in server.stderr if line.startswith("listening"))
+        finally:
+            server.terminate()
+
+
 def load() -> None:
     folder = full_project("snips")
     grammar = folder / "grammars/greet.ron"
@@ -23,9 +37,7 @@ def load() -> None:
     sayso(folder, "build")
     bodies = write_rows(WORK / "bodies.jsonl", ({"text": row["text"]} for row in read_rows(DATA / "snips/test.jsonl")))
     (WORK / "post.lua").write_text(SCRIPT % bodies)
-    with subprocess.Popen([SAYSO, "serve", "-p", folder, "--http", "0"], stderr=subprocess.PIPE, text=True) as server:
-        assert server.stderr
-        address = next(line.split()[-1] for line in server.stderr if line.startswith("listening"))
+    with serving(folder) as address:
         for rewrites in (False, True):
             command = ["wrk", "-t1", "-c16", "-d8s", "--latency", "-s", str(WORK / "post.lua"), f"{address}/parse"]
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
@@ -36,4 +48,3 @@ def load() -> None:
             rate, p99 = (re.findall(pattern, output)[0] for pattern in (r"Requests/sec:\s+(\S+)", r"99%\s+(\S+)\n"))
             failures = re.findall(r"(?:Non-2xx|Socket errors).*", output)
             report("serving", rewrites=rewrites, requests_a_second=float(rate), p99=p99, failures=failures)
-        server.terminate()

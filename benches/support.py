@@ -90,13 +90,13 @@ def score(folder: Path, gold: Path, *flags: str) -> Row:
     return tool("score.py", gold, parse(folder, gold, *flags))
 
 
-def timed(folder: Path, *arguments: object, lines: Path | None = None) -> Timed:
+def timed(folder: Path, *arguments: object, lines: Path | None = None, check: bool = True) -> Timed:
     # A child inherits its parent's peak memory, so GNU time, which is small, must be the parent.
     usage = folder / "usage.txt"
-    command = ["time", "-f", "%U %S %M", "-o", str(usage), SAYSO, "-p", str(folder), *map(str, arguments)]
+    command = ["time", "-q", "-f", "%U %S %M", "-o", str(usage), SAYSO, "-p", str(folder), *map(str, arguments)]
     with open(lines or os.devnull, "rb") as stdin:
         start = time.perf_counter()
-        subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=check)
         seconds = time.perf_counter() - start
     user, system, kilobytes = map(float, usage.read_text().split())
     return Timed(seconds, user + system, kilobytes / 1024)
