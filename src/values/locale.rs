@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BuiltIn, Numbers, Phrasebook, Phrases, Read, SmallWords};
 use crate::Name;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::text::Language;
 
 pub(super) static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/languages");
@@ -56,6 +56,10 @@ impl Locale {
         let (phrasebook, errors) = Phrasebook::new(language, own("dialog.ron"));
         diagnostics.extend(errors);
         let numbers = Numbers::new(rules.unwrap_or_default(), language);
+        if let Some((file, _)) = own("numbers.txt").filter(|(_, text)| numbers.is_empty() && !text.trim().is_empty()) {
+            let warning = Diagnostic::warning(Origin::file(file), "it has no rules, so only digits are read");
+            diagnostics.push(warning.with_help("start with `%spellout-numbering:`, then lines such as `0: zero;`"));
+        }
         (Self { language: language.clone(), numbers, phrases, words, phrasebook, own_files }, diagnostics)
     }
 

@@ -40,9 +40,10 @@ pub enum Part {
 }
 
 pub fn parse(text: &str, language: &Language) -> Vec<RuleSet> {
-    let names: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix('%')?.strip_suffix(':')).collect();
+    let lines = || text.lines().map(str::trim);
+    let names: Vec<&str> = lines().filter_map(|line| line.strip_prefix('%')?.strip_suffix(':')).collect();
     let mut sets: Vec<RuleSet> = Vec::new();
-    for line in text.lines() {
+    for line in lines() {
         if let Some(name) = line.strip_prefix('%').and_then(|line| line.strip_suffix(':')) {
             sets.push(RuleSet { name: name.into(), ..RuleSet::default() });
             continue;

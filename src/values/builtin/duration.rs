@@ -22,7 +22,7 @@ pub struct Length {
 }
 
 impl Length {
-    pub fn is_in(fields: &Fields) -> bool {
+    fn is_in(fields: &Fields) -> bool {
         UNITS.iter().any(|&unit| fields.has(unit))
     }
 

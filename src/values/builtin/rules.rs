@@ -13,7 +13,7 @@ pub const PRIMITIVES: [&str; 7] =
 pub const NUMBER_WORDS: RuleId = 0;
 pub const ORDINAL_WORDS: RuleId = 1;
 pub const NUMERAL: RuleId = 2;
-pub const DIGITS: RuleId = 3;
+const DIGITS: RuleId = 3;
 /// What `{1..12}` reads. The types follow it, and then their examples.
 pub const WHOLE: RuleId = PRIMITIVES.len() as RuleId;
 
