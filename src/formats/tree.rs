@@ -11,6 +11,8 @@ use crate::frame::Value;
 const MAX_DEPTH: usize = 64;
 /// How many nodes a file's aliases may stand for in all.
 const MAX_REPEATED: usize = 1_000_000;
+/// A long text counts as several nodes.
+const BYTES_A_NODE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -121,13 +123,18 @@ struct Unclosed {
 /// The documents of a file.
 pub fn read(file: &str, text: &str) -> Result<Vec<Node>, Diagnostic> {
     let at = |line: usize, column: usize| Origin { column: column as u32 + 1, ..Origin::line(file, line) };
+    let too_deep = |origin| Diagnostic::error(origin, format!("this nests more than {MAX_DEPTH} deep"));
     let (mut documents, mut unclosed) = (Vec::new(), Vec::<Unclosed>::new());
     let mut anchors = HashMap::<usize, (Node, usize)>::new();
     let (mut count, mut repeated) = (0, 0);
     for step in Parser::new_from_str(text) {
         let (event, span) = step.map_err(|error| {
-            Diagnostic::error(at(error.marker().line(), error.marker().col()), error.info())
-                .with_help("the file must be well-formed YAML or JSON")
+            let origin = at(error.marker().line(), error.marker().col());
+            // The parser looks ahead, and so can meet its own limit before ours.
+            if error.info().contains("recursion limit") {
+                return too_deep(origin);
+            }
+            Diagnostic::error(origin, error.info()).with_help("the file must be well-formed YAML or JSON")
         })?;
         let origin = at(span.start.line(), span.start.col());
         let (node, anchor, counted) = match event {
@@ -135,11 +142,13 @@ pub fn read(file: &str, text: &str) -> Result<Vec<Node>, Diagnostic> {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
                 let is_null = is_plain && matches!(&*value, "~" | "null");
                 let text = if is_null { "" } else { &value };
-                (Node { origin, content: Content::Text(text.into(), is_plain) }, anchor_id, count)
+                let counted = count;
+                count += text.len() / BYTES_A_NODE;
+                (Node { origin, content: Content::Text(text.into(), is_plain) }, anchor_id, counted)
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 if unclosed.len() == MAX_DEPTH {
-                    return Err(Diagnostic::error(origin, format!("this nests more than {MAX_DEPTH} deep")));
+                    return Err(too_deep(origin));
                 }
                 unclosed.push(Unclosed { origin, anchor: anchor_id, counted: count, children: Vec::new() });
                 continue;

@@ -36,6 +36,7 @@ fn describe(origin: Origin, error: &ron::Error) -> Diagnostic {
             );
             Diagnostic::error(origin, format!("there is no field `{found}`")).with_help(help)
         }
+        ron::Error::ExceededRecursionLimit => Diagnostic::error(origin, "the brackets nest too deep here"),
         other => Diagnostic::error(origin, other.to_string()),
     }
 }

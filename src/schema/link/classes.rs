@@ -10,11 +10,14 @@ use crate::catalog::{self, Catalog, Table};
 use crate::diagnostic::{Diagnostic, Origin, closest};
 use crate::frame::Value;
 use crate::grammar::{Class, ClassKind, ClassValue, NumberRange, Template};
-use crate::schema::spell::{Speller, Unlistable};
+use crate::schema::spell::{Speller, Unlistable, bytes};
 use crate::schema::{EntryValue, List, ListEntry, RegexType, TypeId, TypeKind};
 
 /// How many ways there may be to say one value or filter.
 const MAX_SPELLINGS: usize = 10_000;
+/// Of all values and filters together.
+const MAX_PROJECT_SPELLINGS: usize = 2_000_000;
+const MAX_PROJECT_BYTES: usize = 64 << 20;
 /// A class with more values has a list of its own, so that it does not crowd the others' near matches.
 const LARGEST_SHARED: usize = 1000;
 
@@ -89,17 +92,35 @@ impl<'a> Linker<'a> {
         what: &str,
         scopes: &mut Scopes<'a>,
     ) -> Option<Vec<String>> {
-        let node = self.link_template(template, scopes, 0)?;
-        let fault = match (Speller { schema: &self.schema, limit: MAX_SPELLINGS, slot: &mut |_| None }).texts(&node) {
+        let node = self.link_template(template, scopes, 0).filter(|_| self.has_room_for_spellings())?;
+        let texts = Speller { schema: &self.schema, limit: MAX_SPELLINGS, slot: &mut |_| None }.texts(&node);
+        if let Ok(texts) = &texts {
+            self.spelled = (self.spelled.0 + texts.len(), self.spelled.1 + bytes(texts));
+        }
+        let fault = match texts {
+            Ok(_) if !self.has_room_for_spellings() => {
+                let message = format!(
+                    "the ways to say values exceed {MAX_PROJECT_SPELLINGS}, or {} MiB, here; \
+                     all values with brackets from here on are disabled",
+                    MAX_PROJECT_BYTES >> 20
+                );
+                self.diagnostics.push(Diagnostic::error(template.origin.clone(), message));
+                return None;
+            }
             Ok(texts) => {
                 let tidy = texts.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
                 return Some(tidy.filter(|text| !text.is_empty()).collect());
             }
             Err(Unlistable::TooMany) => format!("{what} may be said in at most {MAX_SPELLINGS} ways"),
+            Err(Unlistable::TooLong) => format!("the ways to say {what} are too long to list"),
             Err(Unlistable::Endless) => format!("{what} can hold neither slots nor repetition"),
         };
         self.diagnostics.push(template.error_at(0..template.text.len(), fault).with_help("make it a frame or a rule"));
         None
+    }
+
+    fn has_room_for_spellings(&self) -> bool {
+        self.spelled.0 <= MAX_PROJECT_SPELLINGS && self.spelled.1 <= MAX_PROJECT_BYTES
     }
 
     pub(super) fn index_classes(&mut self) {

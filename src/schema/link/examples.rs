@@ -61,16 +61,14 @@ impl Linker<'_> {
             locale.read(built_in, sentence.text(), 0, &now, &mut |end, _| is_read |= end == sentence.text().len());
             is_read
         };
-        for slot in self
-            .schema
-            .intents
-            .iter_mut()
-            .filter(|intent| !intent.is_well_taught())
-            .flat_map(|intent| &mut intent.slots)
-        {
-            let values = lessons.values.get(&slot.slot).map_or(&[][..], Vec::as_slice);
+        let hints = |slot: SlotId| -> Vec<TypeId> {
+            let values = lessons.values.get(&slot).map_or(&[][..], Vec::as_slice);
             let is_usual = |built_in| values.iter().filter(|words| reads(built_in, words)).count() * 8 > values.len();
-            slot.hints = built_ins.iter().filter(|(_, built_in)| is_usual(*built_in)).map(|(kind, _)| *kind).collect();
+            built_ins.iter().filter(|(_, built_in)| is_usual(*built_in)).map(|(kind, _)| *kind).collect()
+        };
+        let (intents, mut known) = (self.schema.intents.iter_mut(), FxHashMap::default());
+        for slot in intents.filter(|intent| !intent.is_well_taught()).flat_map(|intent| &mut intent.slots) {
+            slot.hints = known.entry(slot.slot).or_insert_with(|| hints(slot.slot)).iter().copied().collect();
         }
     }
 

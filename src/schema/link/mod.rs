@@ -68,6 +68,8 @@ struct Linker<'a> {
     rule_sizes: Vec<Size>,
     /// The parts of all patterns so far, with their rules written out.
     total_parts: u64,
+    /// The ways to say all values and filters so far, and their bytes.
+    spelled: (usize, usize),
     class_rows: Vec<(TypeId, Vec<Row<'a>>)>,
 }
 
@@ -92,6 +94,7 @@ impl<'a> Linker<'a> {
             rules: FxHashMap::default(),
             rule_sizes: Vec::new(),
             total_parts: 0,
+            spelled: (0, 0),
             class_rows: Vec::new(),
         };
         let built_ins = BUILT_INS.into_iter().filter_map(|name| Some((name, TypeKind::BuiltIn(BuiltIn::named(name)?))));
