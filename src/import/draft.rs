@@ -23,6 +23,7 @@ pub(super) struct Draft<'a> {
     intents: IndexMap<Name, Intent>,
     patterns: IndexSet<(Name, String)>,
     examples: Vec<LabelledSentence>,
+    cases: Vec<LabelledSentence>,
     catalogs: IndexMap<Name, String>,
 }
 
@@ -42,7 +43,7 @@ impl SlotType {
 
 impl<'a> Draft<'a> {
     pub fn new(target: &'a Target<'a>) -> Self {
-        let (definitions, diagnostics, intents, patterns, examples, catalogs) = Default::default();
+        let (definitions, diagnostics, intents, patterns, examples, cases, catalogs) = Default::default();
         Self {
             target,
             language: target.language.clone(),
@@ -51,6 +52,7 @@ impl<'a> Draft<'a> {
             intents,
             patterns,
             examples,
+            cases,
             catalogs,
         }
     }
@@ -103,6 +105,11 @@ impl<'a> Draft<'a> {
     pub fn add_example(&mut self, intent: Option<&str>, utterance: Utterance) {
         let domain = intent.map(|_| self.target.name.into());
         self.examples.push(LabelledSentence { domain, ..utterance.labelled(intent) });
+    }
+
+    /// A sentence to test with, and never to learn from.
+    pub fn add_case(&mut self, intent: Option<&str>, utterance: Utterance) {
+        self.cases.push(utterance.labelled(intent));
     }
 
     /// Gives the name that the class got.
@@ -159,9 +166,11 @@ impl<'a> Draft<'a> {
         };
         let mut add = |name: String, text: String| conversion.files.push(File { name, text });
         add(format!("grammars/{name}.ron"), write::domain(&domain, Syntax::Sayso));
-        if !self.examples.is_empty() {
-            let lines = self.examples.iter().map(|example| labelled::write(example) + "\n");
-            add(format!("grammars/{name}.examples.jsonl"), lines.collect());
+        for (kind, sentences) in [("examples", self.examples), ("cases", self.cases)] {
+            if !sentences.is_empty() {
+                let lines = sentences.iter().map(|sentence| labelled::write(sentence) + "\n");
+                add(format!("grammars/{name}.{kind}.jsonl"), lines.collect());
+            }
         }
         for (catalog, text) in self.catalogs {
             add(format!("catalogs/{catalog}.tsv"), text);

@@ -4,6 +4,8 @@ mod entities;
 mod markup;
 mod responses;
 
+use std::path::Path;
+
 use self::entities::Entities;
 use super::detect::Source;
 use super::draft::Draft;
@@ -18,29 +20,52 @@ const FALLBACK: &str = "nlu_fallback";
 struct Reader<'a, 'd> {
     draft: &'a mut Draft<'d>,
     entities: Entities,
+    /// Whether the files are tests, which nothing is learned from.
+    reads_tests: bool,
 }
 
 pub(super) fn read(sources: &[&Source], draft: &mut Draft) {
-    let documents = || sources.iter().flat_map(|source| &source.documents);
-    let mut reader = Reader { draft, entities: Entities::default() };
-    for (key, section) in documents().flat_map(Node::entries).filter(|(_, section)| !section.is_empty()) {
-        match key.text() {
-            "nlu" if section.items().is_empty() => reader.leave_out(key, "`nlu` must be a list"),
-            "nlu" => section.items().iter().for_each(|item| reader.item(item)),
-            "rasa_nlu_data" => reader.json(section),
-            "version" | "language" | "responses" | "rules" | "intents" | "entities" => {}
-            "stories" | "forms" | "actions" | "slots" | "policies" | "session_config" => {
-                reader.leave_out(key, "stories, forms and actions still need Rasa; `ask` makes a slot required");
-            }
-            _ => reader.leave_out(key, "sayso has no use for it"),
-        }
-    }
-    documents().for_each(|document| reader.leave_out_unlearned(document));
+    let (tests, lessons): (Vec<&Source>, Vec<&Source>) = sources.iter().partition(|source| is_test(source, sources));
+    let documents: Vec<&Node> = lessons.iter().flat_map(|source| &source.documents).collect();
+    let mut reader = Reader { draft, entities: Entities::default(), reads_tests: false };
+    documents.iter().for_each(|document| reader.document(document));
+    documents.iter().for_each(|document| reader.leave_out_unlearned(document));
     reader.entities.bind(draft);
-    responses::read(&documents().collect::<Vec<_>>(), draft);
+    responses::read(&documents, draft);
+    for test in tests {
+        let mut reader = Reader { draft, entities: Entities::default(), reads_tests: true };
+        test.documents.iter().for_each(|document| reader.document(document));
+        let help = "`sayso test` runs its examples as cases, and the rest is left out";
+        draft.warn(&Origin::file(test.name), "nothing is learned from this file, since it is in tests/", help);
+    }
+}
+
+/// Whether a file is in a `tests` folder beside the bot's other files. The whole bot may lie in such a folder, too.
+fn is_test(source: &Source, sources: &[&Source]) -> bool {
+    let mut folders = Path::new(source.name).ancestors().filter(|folder| folder.ends_with("tests"));
+    folders.any(|tests| {
+        let is_beside =
+            |file: &Path| !file.starts_with(tests) && tests.parent().is_some_and(|bot| file.starts_with(bot));
+        sources.iter().any(|other| is_beside(Path::new(other.name)))
+    })
 }
 
 impl Reader<'_, '_> {
+    fn document(&mut self, document: &Node) {
+        for (key, section) in document.entries().iter().filter(|(_, section)| !section.is_empty()) {
+            match key.text() {
+                "nlu" if section.items().is_empty() => self.leave_out(key, "`nlu` must be a list"),
+                "nlu" => section.items().iter().for_each(|item| self.item(item)),
+                "rasa_nlu_data" => self.json(section),
+                "version" | "language" | "responses" | "rules" | "intents" | "entities" => {}
+                "stories" | "forms" | "actions" | "slots" | "policies" | "session_config" => {
+                    self.leave_out(key, "stories, forms and actions still need Rasa; `ask` makes a slot required");
+                }
+                _ => self.leave_out(key, "sayso has no use for it"),
+            }
+        }
+    }
+
     fn leave_out(&mut self, key: &Node, help: &str) {
         self.draft.warn(&key.origin, format!("`{}` is left out", key.text()), help);
     }
@@ -119,6 +144,9 @@ impl Reader<'_, '_> {
 
     fn add_example(&mut self, intent: &str, utterance: Utterance) {
         let intent = Some(intent).filter(|&intent| intent != FALLBACK);
+        if self.reads_tests {
+            return self.draft.add_case(intent, utterance);
+        }
         if let Some(intent) = intent {
             self.draft.intent(intent);
             self.entities.add_uses(intent, &utterance);
