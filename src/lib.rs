@@ -29,7 +29,8 @@ mod testing;
 pub mod text;
 pub mod train;
 mod values;
-pub mod wire;
+#[cfg(any(feature = "cli", feature = "serve"))]
+mod wire;
 
 pub use diagnostic::Diagnostic;
 pub use engine::{Engine, Scratch};

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::Name;
 use crate::catalog::{Catalog, Table};
 use crate::engine::{Engine, LONGEST_SENTENCE};
+use crate::formats::time::read_time;
 use crate::frame::Context;
 use crate::resolve::Request;
 
@@ -38,9 +39,7 @@ impl Utterance {
 
     /// Makes `request` the defaults together with this sentence's own options.
     pub fn prepare(&mut self, request: &mut Request, defaults: &Request, engine: &Engine) -> Result<(), String> {
-        if self.text.len() > LONGEST_SENTENCE {
-            return Err(format!("the sentence is longer than {LONGEST_SENTENCE} bytes"));
-        }
+        check_length(&self.text)?;
         request.clone_from(defaults);
         match self.context.take() {
             Some(context) if request.context.is_empty() => request.context = context,
@@ -74,16 +73,9 @@ impl Utterance {
     }
 }
 
-/// A time with its zone, or with an offset alone.
-pub fn read_time(text: &str) -> Result<jiff::ZonedDateTime, String> {
-    let with_offset = || {
-        let offset = jiff::fmt::temporal::Pieces::parse(text)
-            .ok()
-            .filter(|pieces| pieces.time_zone_annotation().is_none())?
-            .to_numeric_offset()?;
-        Some(jiff::ZonedDateTime::new(text.parse().ok()?, offset.to_time_zone()))
-    };
-    text.parse().or_else(|error| {
-        with_offset().ok_or_else(|| format!("{error}; write it like 2027-03-10T09:00:00+01:00[Europe/Berlin]"))
-    })
+pub fn check_length(text: &str) -> Result<(), String> {
+    if text.len() > LONGEST_SENTENCE {
+        return Err(format!("the sentence is longer than {LONGEST_SENTENCE} bytes"));
+    }
+    Ok(())
 }

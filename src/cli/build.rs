@@ -17,7 +17,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, mut project: Project) -> Outcome {
         let started = Instant::now();
-        let (engine, diagnostics) = project.engine();
+        let (engine, mut diagnostics) = project.engine();
+        diagnostics.extend(project.store_failure.get().cloned());
         let is_sound = report::tell(&project, &diagnostics, true);
         match &self.out {
             Some(_) if !is_sound => report::note("no bundle was written, because of these errors"),

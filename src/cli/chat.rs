@@ -1,7 +1,9 @@
 //! `sayso chat`
 
-use super::lines::{Lines, write_json, write_text};
-use super::{Outcome, parse};
+use super::Outcome;
+use super::lines::Lines;
+use super::loading::{self, Mode};
+use super::output::{write_json, write_text};
 use crate::dialog::{self, State, Turn};
 use crate::engine::Scratch;
 use crate::eval::summary;
@@ -13,9 +15,8 @@ use crate::wire::Utterance;
 pub struct Args {
     #[command(flatten)]
     lines: Lines,
-    /// Use only the single machine: no training, guesses or corrected names
-    #[arg(long)]
-    exact: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// Also show the frames, and what the context contributed
     #[arg(long)]
     explain: bool,
@@ -24,8 +25,8 @@ pub struct Args {
 impl Args {
     /// Unless the time is fixed, each line is read at the time that it arrives.
     pub fn run(self, mut project: Project, request: Request, is_time_fixed: bool) -> Outcome {
-        let (engine, is_sound) = parse::engine(&mut project, self.exact);
-        let mut defaults = Request { exact: self.exact, ..request };
+        let (engine, is_sound) = loading::engine(&mut project, self.mode.exact);
+        let mut defaults = Request { exact: self.mode.exact, ..request };
         let (mut state, mut scratch, mut request) = (State::default(), Scratch::default(), defaults.clone());
         let answer = |mut utterance: Utterance, out: &mut Vec<u8>| {
             if !is_time_fixed {
@@ -40,7 +41,7 @@ impl Args {
             }
             Ok(())
         };
-        Ok(self.lines.answer_with(vec![answer])? && is_sound)
+        Ok(self.lines.answer_with([answer])? && is_sound)
     }
 
     fn describe(&self, turn: &Turn, out: &mut Vec<u8>) {

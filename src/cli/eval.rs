@@ -1,11 +1,12 @@
 //! `sayso eval`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use super::lines::{write_json, write_text};
-use super::{Failure, Outcome, parse, report};
+use super::loading::{self, Mode};
+use super::output::{print, write_json, write_text};
+use super::{Failure, Outcome, report};
 use crate::diagnostic::{Diagnostic, Origin};
+use crate::engine::Engine;
 use crate::eval::{Report, Scores, Trial};
 use crate::formats::labelled;
 use crate::frame::Sources;
@@ -21,14 +22,13 @@ pub struct Args {
     #[arg(required_unless_present = "folds", conflicts_with = "folds")]
     file: Option<PathBuf>,
     /// Cross-validate the project's own examples instead
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
+    #[arg(long, value_name = "N", conflicts_with = "exact", value_parser = clap::value_parser!(u16).range(2..))]
     folds: Option<u16>,
     /// Let only these propose frames: single, series, bayes, tagger
     #[arg(long, value_delimiter = ',', value_name = "NAMES", value_parser = |name: &str| Sources::named(name).ok_or("it is none of single, series, bayes and tagger"))]
     recognisers: Vec<Sources>,
-    /// Use only the single machine: no training, guesses or corrected names
-    #[arg(long, conflicts_with = "folds")]
-    exact: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// Never refuse a sentence
     #[arg(long)]
     always_answer: bool,
@@ -40,10 +40,13 @@ pub struct Args {
 impl Args {
     pub fn run(self, mut project: Project, request: Request) -> Outcome {
         let text = self.file.as_deref().map(read_text).transpose()?;
-        let (engine, mut is_sound) = parse::engine(&mut project, self.exact);
+        let (engine, mut is_sound) = match self.folds {
+            Some(_) => untrained(&mut project),
+            None => loading::engine(&mut project, self.mode.exact),
+        };
         let recognisers =
             if self.recognisers.is_empty() { Sources::all() } else { self.recognisers.into_iter().collect() };
-        let defaults = Request { exact: self.exact, always_answer: self.always_answer, recognisers, ..request };
+        let defaults = Request { exact: self.mode.exact, always_answer: self.always_answer, recognisers, ..request };
         let trials = if let Some((file, text)) = self.file.map(|file| file.display().to_string()).zip(text) {
             let (rows, errors) = labelled::read_lines(&file, &text, |row: serde_json::Value, _| {
                 let mut request = defaults.clone();
@@ -54,7 +57,7 @@ impl Args {
                 )?;
                 Ok((labelled::from_json(row)?, request))
             });
-            is_sound &= report::tell(&project, &errors, false);
+            is_sound &= report::tell_of_others(&errors);
             if rows.is_empty() {
                 return Err(Diagnostic::error(Origin::file(file), "there is no labelled sentence in it").into());
             }
@@ -75,9 +78,16 @@ impl Args {
         } else {
             describe(&report).iter().for_each(|line| write_text(&mut out, line))
         }
-        std::io::stdout().write_all(&out)?;
+        print(&out)?;
         Ok(is_sound)
     }
+}
+
+/// The engine with its encoder, for each fold to train, and whether the project had no errors.
+fn untrained(project: &mut Project) -> (Engine, bool) {
+    let loaded = project.load();
+    let (engine, _, more) = loaded.training.pupil();
+    (engine, report::tell(project, &[loaded.diagnostics, more].concat(), false))
 }
 
 fn describe(report: &Report) -> Vec<String> {

@@ -1,10 +1,9 @@
 //! `sayso gazetteer`
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use super::lines::write_json;
-use super::{Outcome, parse, report};
+use super::output::{print, write_json};
+use super::{Outcome, loading, report};
 use crate::formats::labelled;
 use crate::project::{Project, read_text};
 use crate::train::{Selection, Usage, select_gazetteer};
@@ -31,7 +30,7 @@ impl Args {
     pub fn run(self, mut project: Project) -> Outcome {
         let (log, errors) =
             labelled::read_lines(&self.log.display().to_string(), &read_text(&self.log)?, |usage: Usage, _| Ok(usage));
-        let (engine, is_sound) = parse::engine(&mut project, false);
+        let (engine, is_sound) = loading::engine(&mut project, false);
         let (mut out, mut sentences) = (Vec::new(), 0);
         for entries in select_gazetteer(
             &engine,
@@ -46,8 +45,8 @@ impl Args {
             }
             sentences += 1;
         }
-        std::io::stdout().write_all(&out)?;
+        print(&out)?;
         report::note(&format!("kept {sentences} sentences in {} bytes", out.len()));
-        Ok(report::tell(&project, &errors, false) && is_sound)
+        Ok(report::tell_of_others(&errors) && is_sound)
     }
 }

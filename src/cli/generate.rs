@@ -2,7 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
-use super::{Failure, Outcome, parse, report};
+use super::output::end_json_line;
+use super::{Failure, Outcome, loading, report};
 use crate::formats::labelled;
 use crate::project::Project;
 use crate::schema::IntentId;
@@ -23,7 +24,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, mut project: Project) -> Outcome {
-        let (engine, is_sound) = parse::engine(&mut project, true);
+        let (engine, is_sound) = loading::engine(&mut project, true);
         let (schema, sampler, mut rng) = (engine.schema(), Sampler::new(&engine), fastrand::Rng::with_seed(self.seed));
         let mut intents: Vec<IntentId> = schema
             .top_level()
@@ -38,9 +39,12 @@ impl Args {
             return Ok(false);
         }
         rng.shuffle(&mut intents);
-        let mut out = BufWriter::new(std::io::stdout().lock());
+        let (mut out, mut line) = (BufWriter::with_capacity(64 << 10, std::io::stdout().lock()), Vec::new());
         for sample in intents.iter().cycle().filter_map(|&intent| sampler.sample(intent, &mut rng)).take(self.count) {
-            writeln!(out, "{}", labelled::write(&sample))?;
+            line.extend(labelled::write(&sample).bytes());
+            end_json_line(&mut line, 0);
+            out.write_all(&line)?;
+            line.clear();
         }
         out.flush()?;
         Ok(is_sound)

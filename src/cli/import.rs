@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -12,7 +12,7 @@ use super::options::ProjectOptions;
 use super::{Outcome, report};
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::import::{self, File, Target};
-use crate::project::{Project, read_text};
+use crate::project::{Project, create_files, read_text};
 use crate::text::{Language, printable};
 
 /// Names that every project of some tool has, and that so say nothing about this one.
@@ -59,8 +59,7 @@ impl Args {
         let conversion = import::convert(&sources, &target);
         write(&root, &conversion.files)?;
         diagnostics.extend(conversion.diagnostics);
-        // The sources' names are relative to the current folder, not to the project.
-        let is_whole = report::tell(&Project::open(".")?, &diagnostics, true);
+        let is_whole = report::tell_of_others(&diagnostics);
         if conversion.files.is_empty() {
             let error = Diagnostic::error(Origin::file(shown(&self.paths[0])), "there is nothing here to import");
             return Err(error.with_help("name the files of Rasa, Snips, Rhasspy, Alexa or hassil").into());
@@ -130,23 +129,10 @@ fn domain_name(path: &Path) -> String {
     names.find(|name| !USUAL_NAMES.contains(name) && !is_language(name)).unwrap_or("imported").into()
 }
 
-/// All the files or none, so that a second try meets no leftovers.
+/// Catalogs come first: the grammars that need them are what stops a second try.
 fn write(root: &Path, files: &[File]) -> Result<(), Diagnostic> {
-    if let Some(taken) = files.iter().map(|file| root.join(&file.name)).find(|path| path.symlink_metadata().is_ok()) {
-        let error = Diagnostic::error(Origin::file(shown(&taken)), "this file exists, so nothing was imported");
-        return Err(error.with_help("choose another name with `--name`, or remove the file"));
-    }
-    for (index, file) in files.iter().enumerate() {
-        let path = root.join(&file.name);
-        if let Err(error) = create(&path, &file.text) {
-            files[..index].iter().for_each(|written| drop(fs::remove_file(root.join(&written.name))));
-            return Err(failure(&path, "write", &error));
-        }
-    }
-    Ok(())
-}
-
-fn create(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::File::create_new(path)?.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))
+    let mut files: Vec<_> = files.iter().map(|file| (root.join(&file.name), &file.text)).collect();
+    files.sort();
+    let remedy = "choose another name with `--name`, or remove the file";
+    create_files(&files).map_err(|failure| report::not_created(failure, remedy))
 }

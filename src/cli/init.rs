@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::options::ProjectOptions;
 use super::{Outcome, report};
-use crate::diagnostic::{Diagnostic, Origin};
-use crate::project::{Project, replace_file};
+use crate::diagnostic::Diagnostic;
+use crate::project::{Project, create_files};
 use crate::text::printable;
 
 const STARTER: [(&str, &str); 3] = [
@@ -35,12 +35,8 @@ impl Args {
                 .collect::<Result<_, Diagnostic>>()?,
             false => STARTER.iter().map(|(file, text)| (folder.join(file), text.to_string())).collect(),
         };
-        let error = |path: &PathBuf, cause: String| Diagnostic::error(Origin::file(path.display().to_string()), cause);
-        if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-            return Err(error(path, "this file exists already, so nothing was written".into()).into());
-        }
-        for (path, text) in &files {
-            replace_file(path, text).map_err(|cause| error(path, format!("cannot write it: {cause}")))?;
+        create_files(&files).map_err(|failure| report::not_created(failure, "start the project in another folder"))?;
+        for (path, _) in &files {
             report::note(&format!("wrote {}", printable(&path.display().to_string())));
         }
         Ok(true)

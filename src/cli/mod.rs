@@ -8,9 +8,15 @@ mod gazetteer;
 mod generate;
 mod import;
 mod init;
+mod input;
+#[cfg(unix)]
+mod limits;
 mod lines;
+mod loading;
 mod options;
+mod output;
 mod parse;
+mod relay;
 mod report;
 mod resolve;
 #[cfg(feature = "serve")]
@@ -25,6 +31,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::{Circumstances, ProjectOptions};
 use self::report::Failure;
+use crate::text::printable;
 
 /// Turns commands into frames, and shows why a reading won. With no command, opens the shell.
 #[derive(Parser)]
@@ -80,11 +87,22 @@ enum Command {
 type Outcome = Result<bool, Failure>;
 
 pub fn run() -> ExitCode {
-    match dispatch(Cli::parse()) {
+    #[cfg(unix)]
+    limits::adapt();
+    match Cli::try_parse().map_err(refusal).and_then(dispatch) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(failure) => failure.tell(),
     }
+}
+
+/// clap tells it and exits, unless it would repeat control characters from the arguments.
+fn refusal(error: clap::Error) -> Failure {
+    let is_printable = |argument: &str| printable(argument) == argument;
+    if !error.use_stderr() || std::env::args_os().all(|argument| is_printable(&argument.to_string_lossy())) {
+        error.exit();
+    }
+    Failure::Usage(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned())
 }
 
 fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
@@ -105,7 +123,7 @@ fn dispatch(Cli { project, circumstances, plain, command }: Cli) -> Outcome {
         Some(Command::Init(args)) => args.run(&project),
         Some(Command::Import(args)) => args.run(&project),
         #[cfg(feature = "serve")]
-        Some(Command::Serve(args)) => args.run(project.open()?, request, circumstances.now.is_some()),
+        Some(Command::Serve(args)) => args.run(project.open()?, request, is_time_fixed),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sayso", &mut script);

@@ -27,8 +27,8 @@ pub struct Circumstances {
     #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = pair)]
     context: Vec<(String, String)>,
     /// The time that dates are read against, such as 2027-03-10T09:00:00+01:00[Europe/Berlin]
-    #[arg(long, global = true, value_name = "TIME", value_parser = crate::wire::read_time)]
-    pub now: Option<jiff::ZonedDateTime>,
+    #[arg(long, global = true, value_name = "TIME", value_parser = crate::formats::time::read_time)]
+    now: Option<jiff::ZonedDateTime>,
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

@@ -1,8 +1,10 @@
 //! `sayso parse`
 
-use super::lines::{Lines, write_json, write_text};
-use super::{Outcome, report};
-use crate::engine::{Engine, Scratch};
+use super::Outcome;
+use super::lines::Lines;
+use super::loading::{self, Mode};
+use super::output::{write_json, write_text};
+use crate::engine::Scratch;
 use crate::eval::summary;
 use crate::frame::Parse;
 use crate::project::Project;
@@ -13,9 +15,8 @@ use crate::wire::Utterance;
 pub struct Args {
     #[command(flatten)]
     lines: Lines,
-    /// Use only the single machine: no training, guesses or corrected names
-    #[arg(long)]
-    exact: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// Never refuse a sentence
     #[arg(long)]
     always_answer: bool,
@@ -24,23 +25,12 @@ pub struct Args {
     explain: bool,
 }
 
-/// The project's engine, with its errors told, and whether it had none. An `exact` one is not trained.
-pub fn engine(project: &mut Project, exact: bool) -> (Engine, bool) {
-    let (engine, diagnostics) = if exact {
-        let loaded = project.load();
-        (loaded.engine, loaded.diagnostics)
-    } else {
-        project.engine()
-    };
-    (engine, report::tell(project, &diagnostics, false))
-}
-
 impl Args {
     pub fn run(self, mut project: Project, request: Request) -> Outcome {
-        let (engine, is_sound) = engine(&mut project, self.exact);
+        let (engine, is_sound) = loading::engine(&mut project, self.mode.exact);
         drop(project);
         let defaults =
-            Request { exact: self.exact, always_answer: self.always_answer, explain: self.explain, ..request };
+            Request { exact: self.mode.exact, always_answer: self.always_answer, explain: self.explain, ..request };
         let (engine, defaults, json) = (&engine, &defaults, self.lines.json);
         let worker = || {
             let (mut scratch, mut request) = (Scratch::default(), defaults.clone());

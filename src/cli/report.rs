@@ -1,14 +1,17 @@
 //! Telling what went wrong, on standard error.
 
-use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::project::Project;
 use crate::text::printable;
+
+/// A longer line, such as a whole file of minified JSON, is slow to show and helps nobody.
+const LONGEST_SHOWN: usize = 4096;
 
 /// What ends a command early.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +36,16 @@ impl Failure {
     }
 }
 
+/// The failure to create the files of `init` or `import`.
+pub fn not_created((path, cause): (&Path, io::Error), remedy: &str) -> Diagnostic {
+    let error = |cause: String| Diagnostic::error(Origin::file(path.display().to_string()), cause);
+    if cause.kind() == io::ErrorKind::AlreadyExists {
+        error("this file exists, so nothing was written".into()).with_help(remedy)
+    } else {
+        error(format!("cannot write it, so nothing was written: {cause}"))
+    }
+}
+
 /// One line on standard error, which may be closed.
 pub fn note(line: &str) {
     writeln!(io::stderr(), "{line}").ok();
@@ -40,25 +53,33 @@ pub fn note(line: &str) {
 
 /// Tells the errors, and with `warnings` those too. Returns whether there were no errors.
 pub fn tell(project: &Project, diagnostics: &[Diagnostic], warnings: bool) -> bool {
-    write(&mut io::stderr(), project, diagnostics.iter().filter(|problem| warnings || problem.is_error())).ok();
+    let told = diagnostics.iter().filter(|problem| warnings || problem.is_error());
+    write!(io::stderr(), "{}", with_lines(project, told, &io::stderr())).ok();
     !diagnostics.iter().any(Diagnostic::is_error)
 }
 
-/// Each diagnostic with the line that it is about.
-pub fn write<'a>(
-    out: &mut (impl Write + IsTerminal),
+/// The same, warnings included, for files that are named from the current folder and not from the project's.
+pub fn tell_of_others(diagnostics: &[Diagnostic]) -> bool {
+    tell(&Project::open(".").unwrap_or_else(|_| Project::demo()), diagnostics, true)
+}
+
+/// Each diagnostic with the line that it is about, as it suits the stream.
+pub fn with_lines<'a>(
     project: &Project,
     diagnostics: impl Iterator<Item = &'a Diagnostic>,
-) -> io::Result<()> {
-    let mut files = HashMap::new();
-    for diagnostic in diagnostics {
-        let lines = files
-            .entry(&diagnostic.origin.file)
-            .or_insert_with(|| project.read(&diagnostic.origin.file).unwrap_or_default());
-        let line = (diagnostic.origin.line as usize).checked_sub(1).and_then(|index| lines.lines().nth(index));
-        writeln!(out, "{}\n", render(diagnostic, line, colours(out)))?;
+    stream: &impl IsTerminal,
+) -> String {
+    let (diagnostics, colours, mut told) = (diagnostics.collect::<Vec<_>>(), colours(stream), String::new());
+    for of_one_file in diagnostics.chunk_by(|a, b| a.origin.file == b.origin.file) {
+        let text = project.read(&of_one_file[0].origin.file).unwrap_or_default();
+        let lines: Vec<&str> = text.lines().collect();
+        for diagnostic in of_one_file {
+            let line = (diagnostic.origin.line as usize).checked_sub(1).and_then(|index| lines.get(index).copied());
+            told += &render(diagnostic, line.filter(|line| line.len() <= LONGEST_SHOWN), colours);
+            told += "\n\n";
+        }
     }
-    Ok(())
+    told
 }
 
 fn colours(stream: &impl IsTerminal) -> bool {

@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::sync::mpsc;
 
-use super::lines::write_text;
-use super::{Failure, Outcome, parse, report};
-use crate::engine::Engine;
-use crate::eval::{Case, run_cases};
+use rayon::prelude::*;
+
+use super::loading::{self, Mode};
+use super::output::{print, write_text};
+use super::{Failure, Outcome, report};
+use crate::engine::{Engine, Scratch};
+use crate::eval::{Case, CaseResult};
 use crate::explain::Coverage;
 use crate::project::{Live, Project};
 use crate::resolve::Request;
@@ -16,9 +19,8 @@ const SHORT_LIST: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Use only the single machine: no training, guesses or corrected names
-    #[arg(long)]
-    exact: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// List the patterns that no case covers, however many they are
     #[arg(long)]
     uncovered: bool,
@@ -29,14 +31,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, mut project: Project, request: Request) -> Outcome {
-        let request = Request { exact: self.exact, ..request };
+        let request = Request { exact: self.mode.exact, ..request };
         if self.watch {
             return self.watch(project, &request);
         }
-        let (engine, is_sound) = parse::engine(&mut project, self.exact);
+        let (engine, is_sound) = loading::engine(&mut project, self.mode.exact);
         let (cases, errors) = project.cases();
         let is_sound = report::tell(&project, &errors, false) && is_sound;
-        Ok(self.test(&engine, &cases, &request)? && is_sound)
+        let (out, have_passed) = self.test(&engine, &cases, &request);
+        print(&out)?;
+        Ok(have_passed && is_sound)
     }
 
     /// Runs until it is interrupted.
@@ -49,10 +53,10 @@ impl Args {
         let mut seen = None;
         loop {
             let snapshot = live.snapshot();
-            let is_ready = self.exact || !snapshot.training;
+            let is_ready = self.mode.exact || !snapshot.training;
             if is_ready && seen.replace(snapshot.generation) != Some(snapshot.generation) {
                 report::tell(&project, &snapshot.diagnostics, false);
-                self.test(&snapshot.engine, &snapshot.cases, request)?;
+                io::stdout().write_all(&self.test(&snapshot.engine, &snapshot.cases, request).0)?;
                 report::note("watching for changes; Ctrl-C stops\n");
             }
             if changes.recv().is_err() {
@@ -61,10 +65,10 @@ impl Args {
         }
     }
 
-    /// Whether all cases pass.
-    fn test(&self, engine: &Engine, cases: &[Case], request: &Request) -> io::Result<bool> {
-        let (results, mut out) = (run_cases(engine, cases, request), Vec::new());
-        self.write_coverage(engine, cases, request, &mut out);
+    /// The report, and whether all cases pass.
+    fn test(&self, engine: &Engine, cases: &[Case], request: &Request) -> (Vec<u8>, bool) {
+        let ((results, coverage), mut out) = (run_cases(engine, cases, request), Vec::new());
+        self.write_coverage(&coverage, &mut out);
         for (case, result) in cases.iter().zip(&results).filter(|(_, result)| !result.passed) {
             write_text(&mut out, &format!("{}: {}", case.origin, case.text));
             write_text(&mut out, &format!("  expected  {}", result.expected));
@@ -72,17 +76,10 @@ impl Args {
         }
         let passed = results.iter().filter(|result| result.passed).count();
         write_text(&mut out, &format!("{passed} passed, {} failed", cases.len() - passed));
-        io::stdout().write_all(&out)?;
-        Ok(passed == cases.len())
+        (out, passed == cases.len())
     }
 
-    fn write_coverage(&self, engine: &Engine, cases: &[Case], request: &Request, out: &mut Vec<u8>) {
-        let mut coverage = Coverage::new(engine);
-        for (case, intent) in cases.iter().filter_map(|case| Some((case, case.intent.as_ref()?))) {
-            let mut request = request.clone();
-            request.context.extend(case.context.clone());
-            coverage.add(&case.text, intent, &request);
-        }
+    fn write_coverage(&self, coverage: &Coverage, out: &mut Vec<u8>) {
         let uncovered = coverage.uncovered();
         if uncovered.is_empty() {
             return;
@@ -97,4 +94,25 @@ impl Args {
             write_text(out, &format!("  {}: {}", pattern.template.origin, pattern.template.text));
         }
     }
+}
+
+/// The results in order, and what the cases cover. Each thread takes one share, since a fresh scratch is slow.
+fn run_cases<'a>(engine: &'a Engine, cases: &[Case], request: &Request) -> (Vec<CaseResult>, Coverage<'a>) {
+    let run_share = |share: &[Case]| {
+        let (mut scratch, mut coverage) = (Scratch::default(), Coverage::new(engine));
+        let run = |case: &Case| {
+            case.intent.iter().for_each(|intent| coverage.add(&case.text, intent, &case.request(request)));
+            case.run(engine, request, &mut scratch)
+        };
+        (share.iter().map(run).collect::<Vec<_>>(), coverage)
+    };
+    let shares = cases.par_chunks(cases.len().div_ceil(rayon::current_num_threads()).max(1)).map(run_share);
+    shares.reduce(
+        || (Vec::new(), Coverage::new(engine)),
+        |(mut results, mut coverage), (later, more)| {
+            results.extend(later);
+            coverage.merge(more);
+            (results, coverage)
+        },
+    )
 }

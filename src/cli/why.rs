@@ -1,12 +1,12 @@
 //! `sayso why`
 
-use std::io::Write;
 use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::lines::{write_json, write_text};
-use super::{Failure, Outcome, parse};
+use super::loading::{self, Mode};
+use super::output::{print, write_json, write_text};
+use super::{Failure, Outcome};
 use crate::diagnostic::{Origin, closest};
 use crate::engine::Scratch;
 use crate::eval::summary;
@@ -16,6 +16,7 @@ use crate::project::Project;
 use crate::resolve::Request;
 use crate::schema::Schema;
 use crate::text::printable;
+use crate::wire::check_length;
 
 /// Amounts that would print as zero.
 const NEGLIGIBLE: f32 = 0.005;
@@ -27,9 +28,8 @@ pub struct Args {
     /// Say why this intent did not win
     #[arg(long, value_name = "INTENT")]
     not: Option<String>,
-    /// Use only the single machine: no training, guesses or corrected names
-    #[arg(long)]
-    exact: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// Write the explanation as one line of JSON
     #[arg(long)]
     json: bool,
@@ -42,21 +42,23 @@ struct Page<'a> {
 
 impl Args {
     pub fn run(self, mut project: Project, request: Request) -> Outcome {
-        let (engine, is_sound) = parse::engine(&mut project, self.exact);
+        check_length(&self.text).map_err(Failure::Usage)?;
+        let (engine, is_sound) = loading::engine(&mut project, self.mode.exact);
         let (schema, not) = (engine.schema(), self.not.as_deref());
         if let Some(name) = not.filter(|name| schema.intent_named(None, name).is_none()) {
             let meant = closest(name, schema.top_level().map(|intent| schema[intent].name.as_str()));
             let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
             return Err(Failure::Usage(format!("there is no intent `{name}`{hint}")));
         }
-        let verdict = why(&engine, &self.text, not, &Request { exact: self.exact, ..request }, &mut Scratch::default());
+        let verdict =
+            why(&engine, &self.text, not, &Request { exact: self.mode.exact, ..request }, &mut Scratch::default());
         let mut page = Page { schema, out: Vec::new() };
         if self.json {
             write_json(&mut page.out, &verdict);
         } else {
             page.verdict(&verdict, not);
         }
-        std::io::stdout().write_all(&page.out)?;
+        print(&page.out)?;
         Ok(is_sound)
     }
 }

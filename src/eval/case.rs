@@ -9,6 +9,7 @@ use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::{Engine, Scratch};
 use crate::formats::labelled;
+use crate::formats::time::read_time;
 use crate::frame::{Context, Label, Parse, Slot, Value};
 use crate::resolve::Request;
 
@@ -77,19 +78,25 @@ impl Case {
                 turns.first().map(|first| first.text.clone()).or(row.text).ok_or("a case needs `text` or `turns`")?;
             let frames = std::iter::once(FrameRow { intent: row.intent.clone(), slots: row.slots }).chain(row.then);
             let frames = frames.map(|frame| ExpectedFrame::new(frame, &text)).collect::<Result<_, _>>()?;
-            let now = row.now.as_deref().map(crate::wire::read_time).transpose()?;
+            let now = row.now.as_deref().map(read_time).transpose()?;
             Ok(Self { origin, text, context: row.context.unwrap_or_default(), intent: row.intent, now, frames, turns })
         })
     }
 
-    pub fn is_dialog(&self) -> bool {
+    fn is_dialog(&self) -> bool {
         !self.turns.is_empty()
+    }
+
+    /// The defaults with the case's own context and time.
+    pub(crate) fn request(&self, defaults: &Request) -> Request {
+        let mut request = Request { now: self.now.as_ref().unwrap_or(&defaults.now).clone(), ..defaults.clone() };
+        request.context.extend(self.context.clone());
+        request
     }
 
     /// `request` gives all but the case's own context and time.
     pub fn run(&self, engine: &Engine, request: &Request, scratch: &mut Scratch) -> CaseResult {
-        let mut request = Request { now: self.now.as_ref().unwrap_or(&request.now).clone(), ..request.clone() };
-        request.context.extend(self.context.clone());
+        let request = self.request(request);
         if self.is_dialog() {
             return replay(&self.turns, engine, &request, scratch);
         }
@@ -142,12 +149,6 @@ impl ExpectedFrame {
         };
         self.intent.as_ref().map_or_else(|| NOT_UNDERSTOOD.into(), |intent| format!("{intent}{slots}"))
     }
-}
-
-/// One result for each case, in order.
-pub fn run_cases(engine: &Engine, cases: &[Case], request: &Request) -> Vec<CaseResult> {
-    let mut scratch = Scratch::default();
-    cases.iter().map(|case| case.run(engine, request, &mut scratch)).collect()
 }
 
 const NOT_UNDERSTOOD: &str = "not understood";

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::frame::{Label, LabelledFrame};
 
-pub const BINS: usize = 10;
+const BINS: usize = 10;
 
 /// The right frame, the one that was found, and the confidence in that. `None` is "not understood".
 #[derive(Clone, Copy)]

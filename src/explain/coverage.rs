@@ -29,6 +29,11 @@ impl<'a> Coverage<'a> {
         self.covered.extend(patterns.map(|pattern| &schema[pattern].template.origin));
     }
 
+    /// Adds what other sentences covered.
+    pub fn merge(&mut self, other: Self) {
+        self.covered.extend(other.covered);
+    }
+
     /// How many patterns are covered.
     pub fn covered(&self) -> usize {
         self.covered.len()

@@ -1,7 +1,9 @@
 //! Labelled sentences, one JSON object a line.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::decomposed::composed_line;
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::frame::{Label, LabelledFrame, LabelledSentence, Value};
@@ -66,15 +68,19 @@ fn sentence(row: Row) -> Result<LabelledSentence, String> {
 }
 
 /// Reads each line that is not blank as JSON, and then through `convert`.
-pub fn read_lines<'a, R: Deserialize<'a>, T>(
+pub fn read_lines<R: DeserializeOwned, T>(
     file: &str,
-    text: &'a str,
+    text: &str,
     convert: impl Fn(R, Origin) -> Result<T, String>,
 ) -> (Vec<T>, Vec<Diagnostic>) {
     let (mut rows, mut diagnostics, file) = (Vec::new(), Vec::new(), Name::from(file));
+    if text.trim_start().starts_with('[') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
+        let error = Diagnostic::error(Origin::line(file, 1), "this is a JSON list, not JSON Lines");
+        return (rows, vec![error.with_help("put each object on a line of its own, as `jq -c '.[]'` does")]);
+    }
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-        let origin = Origin::line(file.clone(), index + 1);
-        let row = serde_json::from_str(line).map_err(|error| {
+        let (origin, line) = (Origin::line(file.clone(), index + 1), composed_line(line));
+        let row = serde_json::from_str(&line).map_err(|error| {
             let column = line[..line.floor_char_boundary(error.column())].chars().count().max(1) as u32;
             Diagnostic::error(Origin { column, ..origin.clone() }, json_cause(&error))
                 .with_help("each line is one JSON object")

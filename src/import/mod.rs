@@ -17,13 +17,21 @@ pub use detect::{Format, could_be_source};
 use self::detect::Source;
 use self::draft::Draft;
 use crate::diagnostic::Diagnostic;
-use crate::text::Language;
+use crate::text::{Language, composed};
 
 /// A file to convert, or one to write. Its name has `/` between folders.
 #[derive(Clone, Debug, PartialEq)]
 pub struct File {
     pub name: String,
     pub text: String,
+}
+
+impl File {
+    /// Rasa's JSON stays as it is, because it has offsets into its texts.
+    fn composed(&self) -> Self {
+        let text = if self.text.contains("rasa_nlu_data") { self.text.clone() } else { composed(&self.text).into() };
+        Self { name: self.name.clone(), text }
+    }
 }
 
 /// The project that the files are for.
@@ -48,7 +56,8 @@ pub struct Conversion {
 /// Converts files, whatever their formats. Those of one format make one domain.
 pub fn convert(files: &[File], target: &Target) -> Conversion {
     let mut conversion = Conversion::default();
-    let sources = detect::sources(files, target.language.as_ref(), &mut conversion.diagnostics);
+    let files: Vec<File> = files.iter().map(File::composed).collect();
+    let sources = detect::sources(&files, target.language.as_ref(), &mut conversion.diagnostics);
     let mut formats: Vec<_> = sources.iter().map(|source| source.format).collect();
     formats.sort();
     formats.dedup();

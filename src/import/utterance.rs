@@ -3,6 +3,7 @@
 use crate::Name;
 use crate::frame::{Label, LabelledFrame, LabelledSentence};
 use crate::grammar::Template;
+use crate::text::composed;
 
 /// A labelled sentence, put together from left to right.
 #[derive(Debug, Default)]
@@ -50,6 +51,7 @@ pub(super) fn escaped(text: &str) -> String {
 
 /// A name that is safe in a template and as a file's name.
 pub(super) fn safe_name(name: &str) -> Name {
+    let name = composed(name);
     let parts = name.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').filter(|part| !part.is_empty());
     let name = parts.collect::<Vec<_>>().join("_");
     if name.is_empty() { "unnamed".into() } else { name.into() }

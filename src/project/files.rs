@@ -1,25 +1,24 @@
-//! Finding, reading and replacing a project's files.
+//! Which files a project has, and what each is for.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
 use super::Settings;
+use super::reading::{decode, read_bytes};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
+use crate::text::composed;
 
 pub const SETTINGS: &str = "sayso.ron";
 /// The folders that may hold a project's files.
 pub const FOLDERS: [&str; 8] =
     ["grammars", "catalogs", "languages", "custom_sentences", "sentences", "lists", "rules", "responses"];
 const LAYOUT_INDEX: &str = "intents.yaml";
-const LARGEST_FILE: u64 = 1 << 30;
 
 static DEMO: [(&str, Dir); 2] = [
     ("grammars", include_dir!("$CARGO_MANIFEST_DIR/grammars")),
@@ -123,14 +122,16 @@ impl Files {
         }
     }
 
+    /// With its accents composed. Labelled sentences are composed later, together with their offsets.
     pub fn text(&self, file: &str) -> Result<String, Diagnostic> {
-        decode(file, self.bytes(file)?.into_owned())
+        let text = decode(file, self.bytes(file)?.into_owned())?;
+        let is_labelled = matches!(role(file, ""), Some(Role::Examples | Role::Dev | Role::Cases | Role::Gazetteer));
+        Ok(if is_labelled { text } else { composed(text).into_owned() })
     }
 
-    /// The size and time of a file on disk.
-    pub fn stamp(&self, file: &str) -> Option<(u64, SystemTime)> {
-        let metadata = self.root.as_ref().filter(|_| !self.overlays.contains_key(file))?.join(file).metadata().ok()?;
-        Some((metadata.len(), metadata.modified().ok()?))
+    /// Where a file is on disk, unless it is built in or some text stands in for it.
+    pub fn path(&self, file: &str) -> Option<PathBuf> {
+        Some(self.root.as_ref().filter(|_| !self.overlays.contains_key(file))?.join(file))
     }
 }
 
@@ -157,52 +158,4 @@ fn role(file: &str, language: &str) -> Option<Role> {
         ("sentences" | "lists" | "rules" | "responses", "yaml") if is_ours => Role::Layout,
         _ => return None,
     })
-}
-
-fn read_bytes(path: &Path, shown: &str) -> Result<Vec<u8>, Diagnostic> {
-    if path.metadata().is_ok_and(|metadata| metadata.len() > LARGEST_FILE) {
-        return Err(Diagnostic::error(Origin::file(shown), "the file is larger than 1 GiB").with_help("split it"));
-    }
-    std::fs::read(path).map_err(|error| Diagnostic::error(Origin::file(shown), format!("cannot read it: {error}")))
-}
-
-/// A text file outside any project.
-pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    let shown = path.display().to_string();
-    decode(&shown, read_bytes(path, &shown)?)
-}
-
-/// UTF-8, or UTF-16 by its byte order mark.
-pub fn decode(file: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
-    let mut decoded = Vec::with_capacity(bytes.len());
-    let mut reader =
-        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&bytes[..]);
-    reader.read_to_end(&mut decoded).map_err(|error| Diagnostic::error(Origin::file(file), error.to_string()))?;
-    String::from_utf8(decoded).map_err(|error| {
-        let line =
-            1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        Diagnostic::error(Origin::line(file, line), "this line is not UTF-8").with_help("save the file as UTF-8")
-    })
-}
-
-/// Writes a file whole or not at all, through any link, and keeps its permissions.
-pub fn replace_file(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let path = path.as_ref().canonicalize().or_else(|_| std::path::absolute(path))?;
-    let file = write_beside(&path, &[bytes.as_ref()])?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// A hidden file in the folder of `path`, ready to be renamed into place.
-pub fn write_beside(path: &Path, parts: &[&[u8]]) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(folder, create)?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    Ok(file)
 }

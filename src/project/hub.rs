@@ -14,6 +14,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, RequestBuilder};
 
 use super::Progress;
+use super::writing::draft;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::encoder::{Depth, Encoder, FILES};
 
@@ -220,10 +221,7 @@ fn is_model_name(model: &str) -> bool {
 fn write_whole(path: &Path, fill: impl FnOnce(&mut File) -> Outcome<()>) -> Outcome<()> {
     let folder = path.parent().unwrap_or(path);
     let unwritable = |error: io::Error| format!("cannot write in {}: {error}", folder.display());
-    fs::create_dir_all(folder).map_err(unwritable)?;
-    // Created as any other file is, so that a shared cache stays readable to all.
-    let create = |path: &Path| File::create_new(path);
-    let mut file = tempfile::Builder::new().suffix(".incomplete").make_in(folder, create).map_err(unwritable)?;
+    let mut file = draft(path, &[]).map_err(unwritable)?;
     fill(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(path)?;

@@ -17,7 +17,8 @@ use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::{Compiled, Engine};
 use crate::rank::Gazetteer;
 use crate::schema::{CatalogHeader, Schema};
-use crate::text::Language;
+use crate::text::{Language, composed};
+use crate::train::Options;
 use crate::values::{LanguageFile, Locale};
 
 /// An engine that has its machine and catalogs, but no model yet.
@@ -34,6 +35,7 @@ pub struct Training {
     engine: Engine,
     store: Store,
     encoder: Option<Choice>,
+    options: Options,
     /// Equal keys give equal models.
     pub(super) key: u64,
 }
@@ -56,7 +58,7 @@ impl Project {
     /// Compiles the grammars and indexes the catalogs where they are stale. It never trains.
     pub fn load(&mut self) -> Loaded {
         let (settings, error) = self.settings();
-        let (listed, mut store) = (self.files.list(&settings), Store::new(&self.files));
+        let (listed, mut store) = (self.files.list(&settings), Store::new(&self.files, self.store_failure.clone()));
         let mut diagnostics: Vec<Diagnostic> = error.into_iter().collect();
         diagnostics
             .extend(listed.iter().filter(|(_, role)| *role == Role::Stray).map(|(file, _)| sources::stray(file)));
@@ -114,10 +116,10 @@ impl Project {
 
         let engine = Engine::new(compiled, catalogs, Arc::new(locale));
         let has_rows: Vec<bool> = engine.catalogs().iter().map(|catalog| !catalog.is_empty()).collect();
-        let encoder = Choice::new(&settings, &language);
-        let key = key((compiled_key, fallbacks, has_rows, &encoder, format!("{:?}", settings.training())));
+        let (encoder, options) = (Choice::new(&settings, &language), settings.training());
+        let key = key((compiled_key, fallbacks, has_rows, &encoder, format!("{options:?}")));
         Loaded {
-            training: Training { project: self.clone(), engine: engine.clone(), store, encoder, key },
+            training: Training { project: self.clone(), engine: engine.clone(), store, encoder, options, key },
             engine,
             diagnostics,
             settings,
@@ -132,7 +134,8 @@ impl Project {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<Catalog> {
         let name = |file: &str| {
-            Name::from(file.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or(file, |(stem, _)| stem))
+            let stem = file.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or(file, |(stem, _)| stem);
+            Name::from(composed(stem))
         };
         files.sort_by_key(|(file, _)| name(file));
         files.dedup_by(|(later, _), (first, _)| {
@@ -224,6 +227,14 @@ impl Training {
         Ok((self.engine.with_encoder(encoder), key((self.key, fingerprint))))
     }
 
+    /// The engine to train, and the key of its model. Without its encoder, a project works as it would with none.
+    pub(crate) fn pupil(&self) -> (Engine, u64, Vec<Diagnostic>) {
+        match self.with_encoder(true) {
+            Ok((engine, key)) => (engine, key, Vec::new()),
+            Err(error) => (self.engine.clone(), self.key, vec![error]),
+        }
+    }
+
     /// Tells no progress.
     pub fn quietly(mut self) -> Self {
         self.project.on_progress(Arc::new(|_| {}));
@@ -235,11 +246,7 @@ impl Training {
         if self.engine.schema().intents.is_empty() {
             return (Some(self.engine), Vec::new());
         }
-        // Without its encoder, the project still works as it would with none.
-        let ((engine, key), diagnostics) = match self.with_encoder(true) {
-            Ok(found) => (found, Vec::new()),
-            Err(error) => ((self.engine.clone(), self.key), vec![error]),
-        };
+        let (engine, key, diagnostics) = self.pupil();
         if let Some((model, _)) = self.store.get("model", key) {
             return (Some(engine.with_model(model)), diagnostics);
         }
@@ -249,8 +256,8 @@ impl Training {
         } else {
             self.project.corpus()
         };
-        let options = self.project.settings().0.training();
-        let model = crate::train::train(&engine, &corpus, options, cancelled);
+        self.store.finish_reading();
+        let model = crate::train::train(&engine, &corpus, self.options, cancelled);
         model.iter().for_each(|model| self.store.put("model", key, model, &[]));
         (self.project.progress)("");
         (model.map(|model| engine.with_model(Arc::new(model))), diagnostics)

@@ -8,22 +8,28 @@ mod hub;
 mod live;
 mod load;
 mod pretrained;
+mod reading;
 mod settings;
 mod sources;
 mod store;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::files::{Files, Role};
-pub use self::files::{decode, read_text, replace_file};
 #[cfg(feature = "encoder")]
 pub use self::hub::Hub;
 #[cfg(feature = "watch")]
 pub use self::live::{Live, Snapshot};
 pub use self::load::{Loaded, Training};
+#[cfg(feature = "cli")]
+pub(crate) use self::reading::read_text;
 pub use self::settings::{EncoderUse, Settings};
+#[cfg(feature = "cli")]
+pub(crate) use self::writing::create_files;
+pub use self::writing::replace_file;
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::Engine;
@@ -40,6 +46,8 @@ pub struct Project {
     overrides: BTreeMap<String, String>,
     progress: Progress,
     memory: load::Memory,
+    /// Why a built file could not be kept.
+    pub(crate) store_failure: Arc<OnceLock<Diagnostic>>,
 }
 
 impl Project {
@@ -65,7 +73,8 @@ impl Project {
     }
 
     fn of(files: Files) -> Self {
-        Self { files, overrides: BTreeMap::new(), progress: Arc::new(|_| {}), memory: load::Memory::default() }
+        let (overrides, memory, store_failure) = Default::default();
+        Self { files, overrides, progress: Arc::new(|_| {}), memory, store_failure }
     }
 
     /// Overrides a setting of `sayso.ron`.

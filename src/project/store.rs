@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
@@ -10,8 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::files::{Files, write_beside};
+use super::files::Files;
+use super::writing::draft;
 use crate::Name;
+use crate::diagnostic::{Diagnostic, Origin};
 
 const MARK: &[u8; 8] = b"sayso\0\0\x01";
 const HEADER: usize = 32;
@@ -47,15 +50,34 @@ pub fn unseal<T: DeserializeOwned>(key: u64, bytes: &[u8]) -> Result<(T, usize),
     Ok((postcard::from_bytes(body).map_err(|_| "it is damaged")?, HEADER + body.len()))
 }
 
+/// A file's size, and when it last changed.
+type Stamp = (u64, SystemTime);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok()?;
+    // Copying and unpacking can keep the time of modification, but not this one.
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32)
+    };
+    #[cfg(not(unix))]
+    let changed = metadata.modified().ok()?;
+    Some((metadata.len(), changed))
+}
+
 #[derive(Clone, Debug)]
 pub struct Store {
     folder: Option<PathBuf>,
     /// Unsaved edits build nothing that is worth keeping.
     pub writes: bool,
+    /// The files that keys were made from, as they were then.
+    inputs: Vec<(PathBuf, Option<Stamp>)>,
+    failure: Arc<OnceLock<Diagnostic>>,
 }
 
 impl Store {
-    pub fn new(files: &Files) -> Self {
+    pub fn new(files: &Files, failure: Arc<OnceLock<Diagnostic>>) -> Self {
         let cache = || {
             std::env::var_os("XDG_CACHE_HOME")
                 .filter(|path| !path.is_empty())
@@ -65,6 +87,8 @@ impl Store {
         Self {
             folder: files.root().map(|root| root.join(".sayso")).or_else(|| Some(cache()?.join("sayso/demo"))),
             writes: !files.has_overlays(),
+            inputs: Vec::new(),
+            failure,
         }
     }
 
@@ -78,22 +102,38 @@ impl Store {
 
     /// A project that cannot be written to still works; it only builds again next time.
     pub fn put(&self, name: &str, key: u64, value: &impl Serialize, rest: &[u8]) {
-        let Some(folder) = self.folder.as_ref().filter(|_| self.writes) else { return };
-        let path = folder.join(name);
-        let written = write_beside(&path, &[&seal(key, value), rest]).and_then(|file| Ok(file.persist(path)?));
-        if written.is_ok() && !folder.join(".gitignore").exists() {
-            std::fs::write(folder.join(".gitignore"), "*\n").ok();
+        let Some(folder) = self.folder.as_ref().filter(|_| self.writes && self.are_inputs_unchanged()) else { return };
+        let write = |path: PathBuf, parts: &[&[u8]]| draft(&path, parts).and_then(|file| Ok(file.persist(path)?));
+        if !folder.join(".gitignore").exists() {
+            write(folder.join(".gitignore"), &[b"*\n"]).ok();
+        }
+        if let Err(error) = write(folder.join(name), &[&seal(key, value), rest]) {
+            let message = format!("cannot write it, so each run builds again: {error}");
+            self.failure.set(Diagnostic::warning(Origin::file(folder.display().to_string()), message)).ok();
         }
     }
 
+    /// What is built from a file that changed after it was hashed must not be kept under that hash.
+    fn are_inputs_unchanged(&self) -> bool {
+        self.inputs.iter().all(|(path, then)| stamp(path) == *then)
+    }
+
+    /// Says that no input will be read again, so that later changes do not matter.
+    pub fn finish_reading(&mut self) {
+        self.writes &= self.are_inputs_unchanged();
+        self.inputs.clear();
+    }
+
     /// The hash of each file's bytes. A large one is read again only when its size or time has changed.
-    pub fn hashes(&self, files: &Files, names: impl Iterator<Item = Name>) -> BTreeMap<Name, u64> {
-        type Stamps = BTreeMap<Name, ((u64, SystemTime), u64)>;
+    pub fn hashes(&mut self, files: &Files, names: impl Iterator<Item = Name>) -> BTreeMap<Name, u64> {
+        type Stamps = BTreeMap<Name, (Stamp, u64)>;
         let known: Stamps = self.get("stamps", key(())).map(|(stamps, _)| stamps).unwrap_or_default();
         let mut stamps = Stamps::new();
         let hashes = names.map(|name| {
-            let stamp = files
-                .stamp(&name)
+            let path = files.path(&name);
+            let stamp = path.as_deref().and_then(stamp);
+            self.inputs.extend(path.map(|path| (path, stamp)));
+            let stamp = stamp
                 .filter(|(size, time)| *size >= STAMPED_FROM && time.elapsed().is_ok_and(|age| age > SETTLED_AFTER));
             let remembered = known.get(&name).filter(|(old, _)| Some(*old) == stamp).map(|(_, hash)| *hash);
             let hash = remembered.unwrap_or_else(|| files.bytes(&name).map_or(0, |bytes| xxh3_64(&bytes)));

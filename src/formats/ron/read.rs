@@ -12,7 +12,7 @@ use crate::grammar::{
     Block, Class, ClassKind, ClassValue, Definitions, Domain, Filter, Intent, NumberRange, SlotOptions, Syntax,
     Template,
 };
-use crate::text::Language;
+use crate::text::{Language, composed};
 
 /// There is no domain if the file is not well formed. Other errors leave out only the part that has them.
 pub fn read(file: &str, text: &str) -> (Option<Domain>, Vec<Diagnostic>) {
@@ -30,7 +30,7 @@ pub fn read(file: &str, text: &str) -> (Option<Domain>, Vec<Diagnostic>) {
         Reader { file: file.into(), text, line_starts, syntax, diagnostics: Vec::new(), examples: Vec::new() };
     let stem = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(file);
     let mut domain = Domain {
-        name: written.name.unwrap_or_else(|| stem.into()),
+        name: written.name.unwrap_or_else(|| composed(stem).into()),
         origin: Origin::line(file, 1),
         language: written.language.map(Language::from),
         skip: written.skip,
