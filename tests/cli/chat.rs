@@ -2,7 +2,7 @@
 
 use sayso::dialog::{self, State, Status};
 use sayso::engine::Scratch;
-use sayso::eval::{Case, dialog_case, run_cases};
+use sayso::eval::{Case, dialog_case};
 use sayso::project::Project;
 use sayso::resolve::Request;
 use serde_json::{Value, json};
@@ -153,7 +153,7 @@ fn a_saved_dialog_replays_and_a_wrong_one_names_its_turn() {
     let line = dialog_case(texts.into_iter().zip(&turns).map(|(text, turn)| (text, &request, turn)));
     let wrong = line.replace(r#""size":"small""#, r#""size":"large""#);
     let (cases, errors) = Case::read("saved.cases.jsonl", &format!("{line}\n{wrong}\n"));
-    let results = run_cases(&engine, &cases, &request);
+    let results: Vec<_> = cases.iter().map(|case| case.run(&engine, &request, &mut Scratch::default())).collect();
     assert_eq!((errors, results[0].passed, results[1].passed), (Vec::new(), true, false));
     assert!(results[1].expected.starts_with("turn 2"));
 }

@@ -96,7 +96,7 @@ fn a_long_list_of_uncovered_patterns_must_be_asked_for() {
 fn watching_runs_the_cases_after_each_change() {
     let cafe = cafe(CAFE);
     cafe.write("grammars/cafe.cases.jsonl", r#"{"text": "settle up", "intent": "pay", "context": {"table": 4}}"#);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sayso"));
+    let mut command = Command::new(crate::common::SAYSO);
     command.args(["test", "--watch", "-p"]).arg(cafe.path(".")).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut watcher = command.spawn().unwrap();
     let (lines, (heard, inbox)) = (BufReader::new(watcher.stdout.take().unwrap()).lines(), mpsc::channel());

@@ -36,12 +36,12 @@ fn dates_and_times_follow_now() {
 #[test]
 fn every_line_gets_a_line_in_order_on_any_number_of_threads() {
     let folder = cafe();
-    let input = "\u{feff}".to_owned() + &"{\"text\": \"get me a tea\"}\r\n\nnot json\n".repeat(100);
+    let input = "\u{feff}".to_owned() + &"{\"text\": \"get me a tea\"}\r\n\nnot json\n".repeat(1000);
     let [one, two] = ["1", "2"]
         .map(|threads| folder.run(&["parse", "--json", "--input", "jsonl", "--threads", threads], input.clone()));
-    assert_eq!((one.status, &one.out), (Some(1), &two.out));
+    assert_eq!((one.status, &one.out, &one.errors), (Some(1), &two.out, &two.errors));
     let lines = json_lines(&one.out);
-    assert_eq!(lines.len(), 300);
+    assert_eq!(lines.len(), 3000);
     assert!(lines[297]["intent"] == "order" && lines[298]["intent"].is_null() && lines[299]["error"].is_string());
 }
 

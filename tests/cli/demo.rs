@@ -13,11 +13,27 @@ fn the_demo_passes_its_cases_guesses_and_follows_its_catalogs() {
     assert!(answers[0].starts_with(r#"play_music album="With the Beatles""#), "{answers:?}");
     assert!(answers[1].starts_with(r#"play_music song="Jolene""#) && answers[1].contains("a guess"), "{answers:?}");
     assert!(answers[2].starts_with("not understood"));
+    #[cfg(unix)]
+    assert_examples_are_true(&folder, include_str!("../../docs/explaining.md"));
 
-    let albums = std::fs::read_to_string(folder.path("catalogs/album.tsv")).unwrap();
+    let albums = folder.read("catalogs/album.tsv");
     folder.write(
         "catalogs/album.tsv",
         albums.lines().filter(|row| !row.contains("With the Beatles")).collect::<Vec<_>>().join("\n"),
     );
     assert!(folder.ok(&["parse", "play with the beatles"], "").starts_with(r#"play_music artist="The Beatles""#));
+}
+
+/// Runs a page's `console` blocks. Scores and places in files may differ, and `...` stands for further lines.
+#[cfg(unix)]
+fn assert_examples_are_true(folder: &Folder, page: &str) {
+    let figures = regex::Regex::new(r"[+-]?\d+\.\d+|:\d+:\d+").unwrap();
+    let masked = |line: &str| figures.replace_all(line.trim(), "#").into_owned();
+    for block in page.split("```console\n$ ").skip(1) {
+        let mut lines = block.lines().take_while(|line| *line != "```");
+        let out = folder.script(lines.next().unwrap()).out;
+        for line in lines.filter(|line| line.trim() != "...") {
+            assert!(out.lines().any(|printed| masked(printed) == masked(line)), "expected {line:?} in:\n{out}");
+        }
+    }
 }

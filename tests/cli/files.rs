@@ -1,11 +1,7 @@
-//! Broken, foreign and stale files.
-
-use std::fs;
+//! Users' files that are broken, or saved in other ways.
 
 use crate::commands::cafe;
 use crate::common::Folder;
-
-const BUILT: [&str; 4] = [".sayso/grammar", ".sayso/model", ".sayso/language", ".sayso/catalogs/drink"];
 
 #[test]
 fn bad_files_are_named_and_the_good_ones_still_work() {
@@ -31,9 +27,7 @@ fn files_read_alike_however_they_were_saved() {
     let (folder, arguments) = (cafe(), ["parse", "--exact", "--json", "get me a large caffè latte"]);
     let clean = folder.ok(&arguments, "");
     for file in ["grammars/cafe.ron", "catalogs/drink.tsv", "grammars/cafe.cases.jsonl"] {
-        let text = format!("\u{feff}\n{}\n\n", fs::read_to_string(folder.path(file)).unwrap())
-            .replace('\n', "\r\n")
-            .replace('è', "e\u{300}");
+        let text = format!("\u{feff}\n{}\n\n", folder.read(file)).replace('\n', "\r\n").replace('è', "e\u{300}");
         folder.write(file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
     }
     assert_eq!(folder.ok(&arguments, ""), clean);
@@ -41,67 +35,39 @@ fn files_read_alike_however_they_were_saved() {
 }
 
 #[test]
-fn damaged_built_files_are_rebuilt_to_the_same_bytes() {
-    let folder = cafe();
-    folder.ok(&["build"], "");
-    let read = || BUILT.map(|file| fs::read(folder.path(file)).unwrap());
-    let built = read();
-    let damages: [fn(&mut Vec<u8>); 3] =
-        [|bytes| bytes.truncate(bytes.len() / 2), |bytes| *bytes.last_mut().unwrap() ^= 1, Vec::clear];
-    for damage in damages {
-        for (file, mut bytes) in BUILT.into_iter().zip(built.clone()) {
-            damage(&mut bytes);
-            folder.write(file, bytes);
+fn decomposed_accents_and_old_line_ends_change_nothing() {
+    let decomposed = |text: &str| text.replace('é', "e\u{301}").replace('û', "u\u{302}").replace('\n', "\r");
+    let grammar = "// A comment ends with its line.\nDomain(intents: {\"goûter\": (patterns: [\"un {thé}\"])})";
+    let case = r#"{"text": "un thé glacé", "intent": "goûter", "slots": {"thé": "Thé glacé"}}"#;
+    let files =
+        [("grammars/a.ron", grammar), ("catalogs/thé.tsv", "name\nThé glacé\n"), ("grammars/a.cases.jsonl", case)];
+    for changed in files.map(|(file, _)| file) {
+        let folder = Folder::with(&[]);
+        for (file, text) in files {
+            if file == changed { folder.write(&decomposed(file), decomposed(text)) } else { folder.write(file, text) }
         }
-        assert!(folder.ok(&["parse", "get me a tea"], "").starts_with("order"));
-        assert!(read() == built);
+        assert_eq!(folder.ok(&["test", "--exact"], ""), "1 passed, 0 failed\n", "{changed}");
     }
 }
 
 #[test]
-fn a_new_name_needs_no_retraining() {
+fn a_project_may_have_its_own_number_words() {
     let folder = cafe();
-    folder.ok(&["build"], "");
-    let model = fs::read(folder.path(".sayso/model")).unwrap();
-    folder.write("catalogs/drink.tsv", fs::read_to_string(folder.path("catalogs/drink.tsv")).unwrap() + "Horchata\n");
-    assert!(folder.ok(&["parse", "get me a horchatta"], "").contains("Horchata"));
-    assert!(fs::read(folder.path(".sayso/model")).unwrap() == model);
+    folder.write("languages/en/numbers.txt", "%spellout-numbering: \r\n\r\n    2: twain; \r\n");
+    assert!(folder.ok(&["parse", "--exact", "get me twain teas"], "").contains("count=2"));
 }
 
 #[test]
-fn a_project_that_cannot_keep_built_files_still_answers() {
-    let folder = cafe();
-    folder.write(".sayso", "a file where the folder should be");
-    assert!(folder.ok(&["parse", "get me a tea"], "").starts_with("order"));
-}
-
-#[test]
-fn limits_refuse_with_a_cause() {
-    let laughs =
-        (1..30).fold("a0: &a0 [x, x]\n".to_owned(), |all, n| format!("{all}a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
-    let rules: String = (1..40).map(|n| format!("\"r{n}\": \"<r{0}> <r{0}>\",", n - 1)).collect();
-    for (file, text, cause) in [
-        ("grammars/a.yaml", laughs, "repeats too much"),
-        ("grammars/a.ron", format!(r#"Domain(intents: {{"a": (patterns: ["{}"])}})"#, "(".repeat(5000)), "deep"),
-        (
-            "grammars/a.ron",
-            format!(r#"Domain(rules: {{"r0": "x", {rules}}}, intents: {{"a": (patterns: ["<r39>"])}})"#),
-            "parts",
-        ),
+fn a_file_in_another_form_is_told_as_such() {
+    let utf16: Vec<u8> = "name\nTea\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (file, bytes, cause) in [
+        ("catalogs/a.tsv", &utf16[..], "UTF-16"),
+        ("grammars/a.examples.jsonl", b"[\n{\"text\": \"a\", \"intent\": \"a\"}\n]", "JSON list"),
+        ("languages/en/numbers.txt", b"one = 1", "no rules"),
     ] {
-        let run = Folder::with(&[(file, &text)]).run(&["check"], "");
-        assert!(run.status == Some(1) && run.out.contains(cause), "{}", run.out);
-    }
-    let run = cafe().run(&["parse", "--exact", "--json"], "tea ".repeat(5000));
-    assert!(run.status == Some(1) && run.out.contains("longer than"));
-}
-
-#[test]
-fn controls_never_reach_the_terminal() {
-    let folder = cafe();
-    for format in [&[][..], &["--json"]] {
-        let out =
-            folder.ok(&[&["parse", "--exact"], format].concat(), "remind me to \x1b[2J\u{9b}x\x7f in ten minutes");
-        assert!(out.contains("remind") && !out.trim_end().contains(char::is_control), "{out:?}");
+        let folder = Folder::with(&[]);
+        folder.write(file, bytes);
+        let told = folder.run(&["check"], "").out;
+        assert!(told.contains(file) && told.contains(cause), "{told}");
     }
 }

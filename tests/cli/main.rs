@@ -1,5 +1,6 @@
 //! The binary, run as its users run it.
 
+mod built;
 mod chat;
 mod check;
 mod commands;
@@ -8,6 +9,8 @@ mod common;
 mod demo;
 mod files;
 mod import;
+#[cfg(target_os = "linux")]
+mod limits;
 mod pitfalls;
 #[cfg(all(unix, feature = "shell"))]
 mod shell;

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use assert_cmd::cargo::cargo_bin_cmd;
+use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub const SAYSO: &str = env!("CARGO_BIN_EXE_sayso");
 
 pub struct Folder(TempDir);
 
@@ -29,14 +31,24 @@ impl Folder {
         sayso::project::replace_file(self.path(file), bytes).unwrap();
     }
 
+    pub fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.path(file)).unwrap()
+    }
+
     pub fn run(&self, arguments: &[&str], input: impl Into<Vec<u8>>) -> Run {
-        let output = cargo_bin_cmd!("sayso")
-            .current_dir(&self.0)
-            .args(["-p", "."])
-            .args(arguments)
-            .write_stdin(input)
-            .output()
-            .unwrap();
+        self.finish(Command::new(SAYSO).args(["-p", "."]).args(arguments).write_stdin(input))
+    }
+
+    /// Runs a shell script here, in which `sayso` is the binary.
+    #[cfg(unix)]
+    #[allow(dead_code, reason = "only one of the suites that share this file has scripts")]
+    pub fn script(&self, script: &str) -> Run {
+        let script = format!("sayso() {{ \"$SAYSO\" \"$@\"; }}; {script}");
+        self.finish(Command::new("sh").args(["-c", &script]).env("SAYSO", SAYSO))
+    }
+
+    fn finish(&self, command: &mut Command) -> Run {
+        let output = command.current_dir(&self.0).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code(), out, errors }
     }

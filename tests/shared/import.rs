@@ -1,35 +1,26 @@
 //! Real projects of other tools, and Home Assistant's grammars, after `sayso import`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::Value;
-use tempfile::TempDir;
 
-fn data(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
-}
+use crate::benchmarks::shared;
+use crate::common::Folder;
 
-fn run(project: &TempDir, arguments: &[&str], input: &str) -> String {
-    let run = cargo_bin_cmd!("sayso").args(arguments).arg("-p").arg(project.path()).write_stdin(input).assert();
-    String::from_utf8(run.success().get_output().stdout.clone()).unwrap()
-}
-
-fn imported(path: &str) -> TempDir {
-    let project = TempDir::new().unwrap();
-    run(&project, &["import", data(path).to_str().unwrap(), "--name", "sample"], "");
+fn imported(path: &str) -> Folder {
+    let project = Folder::with(&[]);
+    project.ok(&["import", shared("data").join(path).to_str().unwrap(), "--name", "sample"], "");
     project
 }
 
 /// Its own sentences are its examples, and samples of its patterns.
-fn assert_understands_itself(project: &TempDir, name: &str) {
-    run(project, &["check"], "");
-    let mut own = fs::read_to_string(project.path().join("grammars/sample.examples.jsonl")).unwrap_or_default();
-    if fs::read_to_string(project.path().join("grammars/sample.ron")).unwrap().contains("patterns") {
-        own += &run(project, &["generate", "-n", "500"], "");
+fn assert_understands_itself(project: &Folder, name: &str) {
+    project.ok(&["check"], "");
+    let mut own = fs::read_to_string(project.path("grammars/sample.examples.jsonl")).unwrap_or_default();
+    if project.read("grammars/sample.ron").contains("patterns") {
+        own += &project.ok(&["generate", "-n", "500"], "");
     }
-    let parses = run(project, &["parse", "--json", "--input", "jsonl"], &own);
+    let parses = project.ok(&["parse", "--json", "--input", "jsonl"], &own);
     let intent = |line: &str| serde_json::from_str::<Value>(line).unwrap()["intent"].clone();
     let missed: Vec<_> = own.lines().zip(parses.lines()).filter(|(own, parse)| intent(own) != intent(parse)).collect();
     assert!(!own.is_empty() && missed.len() * 50 <= own.lines().count(), "{name}: {missed:#?}");
@@ -58,10 +49,10 @@ fn custom_sentences_work_once_the_home_supplies_its_part() {
     let project = imported("imports/home-assistant/music");
     let home = r#"Domain(name: "home", rules: {"area": "{area}"}, classes: {
         "area": ["kitchen"], "name": [(say: "Sonos", context: {"domain": "media_player"})]})"#;
-    fs::write(project.path().join("grammars/home.ron"), home).unwrap();
-    run(&project, &["check"], "");
+    project.write("grammars/home.ron", home);
+    project.ok(&["check"], "");
     let sentences = "play the artist Queen in the kitchen\nlisten to the album Help on the Sonos speaker\n";
-    let parses = run(&project, &["parse", "--json"], sentences);
+    let parses = project.ok(&["parse", "--json"], sentences);
     assert_eq!(parses.matches(r#""intent":"MassPlayMediaAssist""#).count(), 2, "{parses}");
 }
 
@@ -70,8 +61,8 @@ fn custom_sentences_work_once_the_home_supplies_its_part() {
 fn home_assistant_grammars_pass_their_cases_as_ron() {
     for language in ["en", "de", "fr", "es", "nl", "zh-CN"] {
         let project = imported(&format!("home-assistant/{language}/grammar.json"));
-        let cases = data(&format!("home-assistant/{language}/cases.jsonl"));
-        fs::copy(cases, project.path().join("grammars/sample.cases.jsonl")).unwrap();
-        run(&project, &["test", "--exact"], "");
+        let cases = shared(&format!("data/home-assistant/{language}/cases.jsonl"));
+        fs::copy(cases, project.path("grammars/sample.cases.jsonl")).unwrap();
+        project.ok(&["test", "--exact"], "");
     }
 }
