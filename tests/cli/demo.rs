@@ -24,10 +24,10 @@ fn the_demo_passes_its_cases_guesses_and_follows_its_catalogs() {
     assert!(folder.ok(&["parse", "play with the beatles"], "").starts_with(r#"play_music artist="The Beatles""#));
 }
 
-/// Runs a page's `console` blocks. Scores and places in files may differ, and `...` stands for further lines.
+/// Runs a page's `console` blocks. What training decides and places in files may differ, and `...` stands for more.
 #[cfg(unix)]
 fn assert_examples_are_true(folder: &Folder, page: &str) {
-    let figures = regex::Regex::new(r"[+-]?\d+\.\d+|:\d+:\d+").unwrap();
+    let figures = regex::Regex::new(r"[+-]?\d+\.\d+|:\d+:\d+|proposed by [a-z, ]+").unwrap();
     let masked = |line: &str| figures.replace_all(line.trim(), "#").into_owned();
     for block in page.split("```console\n$ ").skip(1) {
         let mut lines = block.lines().take_while(|line| *line != "```");
