@@ -29,8 +29,7 @@ mod testing;
 pub mod text;
 pub mod train;
 mod values;
-#[cfg(any(feature = "cli", feature = "serve"))]
-mod wire;
+pub mod wire;
 
 pub use diagnostic::Diagnostic;
 pub use engine::{Engine, Scratch};

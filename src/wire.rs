@@ -73,7 +73,7 @@ impl Utterance {
     }
 }
 
-pub fn check_length(text: &str) -> Result<(), String> {
+pub(crate) fn check_length(text: &str) -> Result<(), String> {
     if text.len() > LONGEST_SENTENCE {
         return Err(format!("the sentence is longer than {LONGEST_SENTENCE} bytes"));
     }
