@@ -1,4 +1,6 @@
 //! From a table to the bytes of its index, in the order that `Index::read` reads them.
+//!
+//! Each part is written, and what it needed is freed, before the next is begun. That keeps the peak of memory low.
 
 use std::ops::Range;
 
@@ -6,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Catalog;
 use super::fold::KeyMaker;
-use super::sketch::{self, Sketches};
+use super::sketch::{self, Drawn};
 use super::store::{Column, Packed, Strings, Writer, write_shape};
 use super::table::{Table, values};
 use crate::values::Locale;
@@ -21,6 +23,7 @@ struct Folded {
     entities: Vec<u32>,
     /// For each entity.
     shapes: Strings,
+    /// The hashes of the distinct words.
     words: Vec<u32>,
 }
 
@@ -36,49 +39,12 @@ struct Entry {
 impl Catalog {
     /// The same table always gives the same bytes.
     pub fn build(name: &str, table: &Table, locale: &Locale) -> Vec<u8> {
-        let job = |start: usize| fold(table, start..table.len().min(start + ENTITIES_A_JOB), locale);
-        let folded: Vec<Folded> = match table.len() {
-            0..=ENTITIES_A_JOB => vec![job(0)],
-            _ => (0..table.len()).into_par_iter().step_by(ENTITIES_A_JOB).map(job).collect(),
-        };
-        let key = |entry: &Entry| folded[entry.entity as usize / ENTITIES_A_JOB].keys.get(entry.index as usize);
-        let mut entries: Vec<Entry> = folded.iter().flat_map(entries).collect();
-        let popularity = |entry: &Entry| table.popularity()[entry.entity as usize];
-        entries.par_sort_unstable_by(|a, b| {
-            let by_key = a.head.cmp(&b.head).then_with(|| key(a).cmp(key(b)));
-            by_key
-                .then_with(|| popularity(b).total_cmp(&popularity(a)))
-                .then((a.entity, a.index).cmp(&(b.entity, b.index)))
-        });
-        entries.dedup_by(|a, b| a.entity == b.entity && key(a) == key(b));
-
-        let (mut names, mut ranges, mut own_names) = (Vec::new(), vec![0], vec![0; table.len()]);
-        for bearers in entries.chunk_by(|a, b| a.head == b.head && key(a) == key(b)) {
-            for entry in bearers {
-                let job = &folded[entry.entity as usize / ENTITIES_A_JOB];
-                if entry.index == 0 || job.entities[entry.index as usize - 1] != entry.entity {
-                    own_names[entry.entity as usize] = names.len() as u32;
-                }
-            }
-            names.push(key(&bearers[0]));
-            ranges.push(ranges[ranges.len() - 1] + bearers.len() as u32);
-        }
-        let words = folded.iter().flat_map(|job| job.words.iter().copied());
-        let build_keys =
-            || fst::raw::Fst::from_iter_map(names.iter().zip(0..)).expect("the keys are sorted and distinct");
-        let (keys, sketches) = rayon::join(build_keys, || Sketches::draw(&names, words));
-
         let mut out = Writer::new();
         out.bytes(name.as_bytes());
         out.number(table.columns().len());
         table.columns().iter().for_each(|column| out.bytes(column.as_bytes()));
-        out.bytes(keys.as_bytes());
-        Packed::write(&ranges, &mut out);
-        Packed::write(&entries.iter().map(|entry| entry.entity).collect::<Vec<_>>(), &mut out);
-        Packed::write(&own_names, &mut out);
-        sketches.write(&mut out);
-        Column::write_distinct(folded.iter().flat_map(|job| job.shapes.iter()), &mut out);
         write_rows(table, &mut out);
+        write_names(table, locale, &mut out).write(&mut out);
         out.finish()
     }
 }
@@ -92,6 +58,58 @@ fn write_rows(table: &Table, out: &mut Writer) {
         (0..table.len()).for_each(|entity| cells.push(table.attribute(column, entity).as_bytes()));
         Column::write(cells.iter(), out);
     }
+}
+
+/// Returns the names' sketches, which can be written once the keys are gone.
+fn write_names(table: &Table, locale: &Locale, out: &mut Writer) -> Drawn {
+    let job = |start: usize| fold(table, start..table.len().min(start + ENTITIES_A_JOB), locale);
+    let folded: Vec<Folded> = match table.len() {
+        0..=ENTITIES_A_JOB => vec![job(0)],
+        _ => (0..table.len()).into_par_iter().step_by(ENTITIES_A_JOB).map(job).collect(),
+    };
+    Column::write_distinct(folded.iter().flat_map(|job| job.shapes.iter()), out);
+    let names = write_bearers(table, &folded, out);
+    let mut write_keys = || out.section(|out| write_fst(&names, out).expect("the keys are sorted and distinct"));
+    let draw = || Drawn::new(&names, folded.iter().flat_map(|job| job.words.iter().copied()));
+    match folded.len() {
+        // A grammar has many small classes, which are done before another thread could wake.
+        1 => (write_keys(), draw()).1,
+        _ => rayon::join(write_keys, draw).1,
+    }
+}
+
+/// Writes which entities bear each name, and returns the names' keys in order.
+fn write_bearers<'a>(table: &Table, folded: &'a [Folded], out: &mut Writer) -> Vec<&'a [u8]> {
+    let job = |entry: &Entry| &folded[entry.entity as usize / ENTITIES_A_JOB];
+    let key = |entry: &Entry| job(entry).keys.get(entry.index as usize);
+    let popularity = |entry: &Entry| table.popularity()[entry.entity as usize];
+    let mut entries: Vec<Entry> = folded.iter().flat_map(entries).collect();
+    entries.par_sort_unstable_by(|a, b| {
+        let by_key = a.head.cmp(&b.head).then_with(|| key(a).cmp(key(b)));
+        by_key.then_with(|| popularity(b).total_cmp(&popularity(a))).then((a.entity, a.index).cmp(&(b.entity, b.index)))
+    });
+    entries.dedup_by(|a, b| a.entity == b.entity && key(a) == key(b));
+
+    let (mut names, mut ranges, mut own_names) = (Vec::new(), vec![0], vec![0; table.len()]);
+    for bearers in entries.chunk_by(|a, b| a.head == b.head && key(a) == key(b)) {
+        for entry in bearers {
+            if entry.index == 0 || job(entry).entities[entry.index as usize - 1] != entry.entity {
+                own_names[entry.entity as usize] = names.len() as u32;
+            }
+        }
+        names.push(key(&bearers[0]));
+        ranges.push(ranges[ranges.len() - 1] + bearers.len() as u32);
+    }
+    let bearers: Vec<u32> = entries.into_iter().map(|entry| entry.entity).collect();
+    [ranges, bearers, own_names].into_iter().for_each(|numbers| Packed::write(&numbers, out));
+    names
+}
+
+/// Maps each key to its rank.
+fn write_fst(keys: &[&[u8]], out: &mut Vec<u8>) -> fst::Result<()> {
+    let mut builder = fst::MapBuilder::new(out)?;
+    builder.extend_iter(keys.iter().zip(0..))?;
+    builder.finish()
 }
 
 /// An entity's own key comes before its others.
@@ -108,6 +126,12 @@ fn fold(table: &Table, entities: Range<usize>, locale: &Locale) -> Folded {
         let key = folded.keys.text(own);
         folded.shapes.push_with(|out| write_shape(table.name(entity), key, |letter| maker.letters_in(letter), out));
     }
+    folded.words.sort_unstable();
+    folded.words.dedup();
+    folded.words.shrink_to_fit();
+    folded.entities.shrink_to_fit();
+    folded.keys.shrink_to_fit();
+    folded.shapes.shrink_to_fit();
     folded
 }
 

@@ -85,8 +85,7 @@ impl Catalog {
 
     /// An entity's name as it was listed.
     pub fn spelling(&self, entity: EntityId) -> String {
-        let key = self.0.keys.get_key(self.own_name(entity).0.into()).unwrap_or_default();
-        apply_shape(self.shape(entity), &String::from_utf8_lossy(&key))
+        apply_shape(self.shape(entity), &String::from_utf8_lossy(&self.keys_of(&[self.own_name(entity)])[0]))
     }
 
     /// Entities with the same own name and shape are spelt alike.
@@ -136,15 +135,15 @@ impl Index {
         let name = input.name()?;
         let columns: Vec<Name> = (0..input.number()?).map(|_| input.name()).collect::<Option<_>>()?;
         Some(Self {
-            keys: fst::raw::Fst::new(input.bytes()?).ok()?,
-            bearer_ranges: Packed::read(input)?,
-            bearers: Packed::read(input)?,
-            own_names: Packed::read(input)?,
-            sketches: Sketches::read(input)?,
-            shapes: Column::read(input)?,
             ids: Column::read(input)?,
             popularity: Column::read(input)?,
             attributes: columns.iter().map(|_| Column::read(input)).collect::<Option<_>>()?,
+            shapes: Column::read(input)?,
+            bearer_ranges: Packed::read(input)?,
+            bearers: Packed::read(input)?,
+            own_names: Packed::read(input)?,
+            keys: fst::raw::Fst::new(input.bytes()?).ok()?,
+            sketches: Sketches::read(input)?,
             bytes,
             name,
             columns,

@@ -1,14 +1,16 @@
 //! The forgiving layers: articles, suffixes and word order, then edits and sound.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::exact::Key;
 use super::fold::SHORTENED;
-use super::similarity::{EDIT, Letters, distance};
-use super::sketch::{self, SMALL, half_edits};
+use super::similarity::{self, EDIT, distance};
+use super::sketch::{self, SMALL, Sieve};
 use super::{Catalog, NameId, Spelling};
 use crate::Name;
 use crate::text::{Sentence, Span};
@@ -29,10 +31,21 @@ const CROWDING: f32 = 0.04;
 const SOUND_ALIKE_PERCENT: u32 = 40;
 /// Bounds the work of one lookup.
 const MOST_COMPARED: usize = 40;
-const MOST_SCANNED: usize = 60_000;
+/// How many more are compared once they can hardly beat the best so far.
+const MOST_RIVALS: usize = 6;
+/// The least that half an ordinary edit costs.
+const HALF_EDIT: u32 = 4;
+/// The half edits that are forgiven to a name that sounds alike.
+const SOUND_DISCOUNT: u32 = 2;
 const LONGEST_QUERY: usize = 200;
 
-type Key = SmallVec<[u8; 64]>;
+/// A name that may be within reach.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// At least this many half edits away.
+    bound: u32,
+    name: NameId,
+}
 
 /// A name that the words come near to. Its similarity is 1 if they are the name after folding.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +69,7 @@ pub struct Query<'a> {
     key: &'a [u8],
     /// Ranges of `key`.
     words: SmallVec<[Range<usize>; 8]>,
-    sound: OnceCell<(Option<String>, Option<u64>)>,
+    sound: OnceCell<Option<String>>,
     /// Times the usual slack.
     leniency: f32,
     most_compared: usize,
@@ -98,8 +111,16 @@ impl<'a> Query<'a> {
         self.locale.words().articles.iter().map(|article| article.trim_end_matches('\'').as_bytes())
     }
 
-    fn sound(&self) -> &(Option<String>, Option<u64>) {
-        self.sound.get_or_init(|| (sketch::sound(self.key), sketch::sound_hash(self.key)))
+    fn sound(&self) -> Option<&str> {
+        self.sound.get_or_init(|| sketch::sound(self.key)).as_deref()
+    }
+
+    /// What the edits to a listed key count, once its sound is considered.
+    fn cost(&self, edits: u32, listed: &[u8], slack: u32) -> u32 {
+        let softened = EDIT + edits.saturating_sub(EDIT) * SOUND_ALIKE_PERCENT / 100;
+        let is_of_use = (EDIT + 1..=2 * slack).contains(&edits) && softened <= slack;
+        let is_alike = is_of_use && self.sound().is_some() && self.sound() == sketch::sound(listed).as_deref();
+        if is_alike { softened } else { edits }
     }
 }
 
@@ -157,7 +178,7 @@ impl Catalog {
 
     fn rearranged(&self, query: &Query, found: &mut SmallVec<[Near; 4]>) {
         let mut look = |pieces: &[&[u8]], similarity: f32| {
-            let Some(cursor) = pieces.iter().try_fold(self.root(), |cursor, piece| cursor.walk(piece)) else { return };
+            let Some(cursor) = self.walk(pieces) else { return };
             found.extend(cursor.name().map(|name| Near { name, similarity }));
             let shortened = cursor.step(SHORTENED).and_then(|cursor| cursor.name());
             found.extend(shortened.map(|name| Near { name, similarity: similarity * WITHOUT_SUFFIX }));
@@ -190,33 +211,31 @@ impl Catalog {
     }
 
     fn misspelt(&self, query: &Query, found: &mut SmallVec<[Near; 4]>) {
-        let said: Letters = String::from_utf8_lossy(query.key).chars().collect();
+        let said = similarity::letters(query.key);
         let slack = self.slack(query, said.len());
         if slack == 0 {
             return;
         }
-        let (mut key, mut best) = (Vec::new(), slack);
-        for (bound, name) in self.candidates(query, (slack / 4).max(2)) {
-            // A doubled letter is the cheapest edit; two half edits cost at least that.
-            if bound.saturating_sub(2) * EDIT / 3 > best + EDIT / 2 {
+        let reach = (slack / HALF_EDIT).max(2);
+        let candidates = self.candidates(query, reach);
+        let (mut best, mut compared) = (slack, SmallVec::<[NameId; MOST_COMPARED]>::new());
+        for bound in (0..=reach).filter(|&bound| candidates.iter().any(|one| one.bound == bound)) {
+            if bound * HALF_EDIT > best + EDIT || compared.len() == query.most_compared {
                 break;
             }
-            key.clear();
-            self.0.keys.get_key_into(name.into(), &mut key);
-            let letters = sketch::unmarked(&key);
-            let listed: Letters = String::from_utf8_lossy(letters).chars().collect();
-            let mut cost = distance(&said, &listed);
-            if (EDIT + 1..=2 * slack).contains(&cost)
-                && query.sound().0.is_some()
-                && query.sound().0 == sketch::sound(letters)
-            {
-                cost = EDIT + (cost - EDIT) * SOUND_ALIKE_PERCENT / 100;
-            }
-            if cost <= slack && (query.leniency > 1.0 || !self.differs_by_a_word(query, letters)) {
-                best = best.min(cost);
-                let similarity = 1.0 - cost.max(1) as f32 / (EDIT as usize * said.len().max(listed.len())) as f32;
-                let penalty = if key.ends_with(&[SHORTENED]) { WITHOUT_SUFFIX } else { 1.0 };
-                found.push(Near { name: NameId(name), similarity: similarity * penalty });
+            let first = compared.len();
+            let most = query.most_compared.min(if bound * HALF_EDIT > best { first + MOST_RIVALS } else { usize::MAX });
+            take_likeliest(&candidates, bound, most, &mut compared);
+            for (&name, key) in compared[first..].iter().zip(self.keys_of(&compared[first..])) {
+                let letters = sketch::unmarked(&key);
+                let listed = similarity::letters(letters);
+                let cost = query.cost(distance(&said, &listed), letters, slack);
+                if cost <= slack && (query.leniency > 1.0 || !self.differs_by_a_word(query, letters)) {
+                    best = best.min(cost);
+                    let similarity = 1.0 - cost.max(1) as f32 / (EDIT as usize * said.len().max(listed.len())) as f32;
+                    let penalty = if key.ends_with(&[SHORTENED]) { WITHOUT_SUFFIX } else { 1.0 };
+                    found.push(Near { name, similarity: similarity * penalty });
+                }
             }
         }
     }
@@ -253,52 +272,45 @@ impl Catalog {
         query.locale.words().fillers.iter().any(|filler| filler.as_bytes() == word)
     }
 
-    /// Names that may be within reach, each with a lower bound on its half edits, nearest first.
-    fn candidates(&self, query: &Query, reach: u32) -> SmallVec<[(u32, u32); 64]> {
+    /// A name is there once for each piece that it shares with the words.
+    fn candidates(&self, query: &Query, reach: u32) -> Vec<Candidate> {
         let (key, sketches) = (query.key, &self.0.sketches);
-        let (own, signatures) = (sketch::signature(key), sketches.signatures());
-        let mut candidates = SmallVec::<[(u32, u32); 64]>::new();
-        let mut scan = |names: Range<usize>| {
-            pulp::Arch::new().dispatch(|| {
-                for (name, signature) in names.clone().zip(&signatures[names]).take(MOST_SCANNED) {
-                    let bound = half_edits(own, u32::from_le_bytes(*signature));
-                    if bound <= reach {
-                        candidates.push((bound, name as u32));
-                    }
-                }
-            });
-        };
-        if signatures.len() < SMALL {
-            scan(0..signatures.len());
-        } else {
-            let lengths = key.len().saturating_sub(2)..=key.len() + 2;
-            let mut sizes: SmallVec<[usize; 5]> = lengths.map(sketch::piece_size).collect();
-            sizes.sort_unstable();
-            sizes.dedup();
-            scan(self.beginning_with(&key[..sizes[0].max(2).min(key.len())]));
-            let ends = sizes.iter().map(|&size| sketch::end(key, size));
-            let middles = sizes.iter().filter(|_| reach > 3).flat_map(|&size| {
-                (size.saturating_sub(1)..=size + 1).map(move |start| sketch::middle(key, start, size))
-            });
-            let mut look = |hash: u64, discount: u32| {
-                for name in sketches.bucket(hash).take(MOST_SCANNED) {
-                    let bound = half_edits(own, u32::from_le_bytes(signatures[name])).saturating_sub(discount);
-                    candidates.extend((bound <= reach).then_some((bound, name as u32)));
-                }
-            };
-            pulp::Arch::new().dispatch(|| {
-                ends.chain(middles).flatten().for_each(|hash| look(hash, 0));
-                query.sound().1.into_iter().for_each(|hash| look(hash, 2));
-            });
+        let sieve = Sieve { signature: sketch::signature(key), reach };
+        let mut candidates = Vec::new();
+        let mut keep = |bound, name| candidates.push(Candidate { bound, name: NameId(name) });
+        if self.0.keys.len() < SMALL {
+            sketches.sift(0..self.0.keys.len(), sieve, &mut keep);
+            return candidates;
         }
-        candidates.sort_unstable_by_key(|&(bound, name)| (name, bound));
-        // A name that shares several pieces with the words is likelier than its signature says.
-        let mut merged: SmallVec<[(u32, usize, u32); 64]> = candidates
-            .chunk_by(|a, b| a.1 == b.1)
-            .map(|same| (same[0].0, usize::MAX - same.len(), same[0].1))
-            .collect();
-        merged.sort_unstable();
-        merged.into_iter().take(query.most_compared).map(|(bound, _, name)| (bound, name)).collect()
+        let lengths = key.len().saturating_sub(2)..=key.len() + 2;
+        let mut sizes: SmallVec<[usize; 5]> = lengths.map(sketch::piece_size).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        sketches.sift(self.beginning_with(&key[..sizes[0].max(2).min(key.len())]), sieve, &mut keep);
+        let ends = sizes.iter().map(|&size| sketch::end(key, size));
+        let middles = sizes
+            .iter()
+            .filter(|_| reach > 3)
+            .flat_map(|&size| (size.saturating_sub(1)..=size + 1).map(move |start| sketch::middle(key, start, size)));
+        ends.chain(middles).flatten().for_each(|hash| sketches.sift_bucket(hash, sieve, &mut keep));
+        if let Some(hash) = sketch::sound_hash(key) {
+            let sieve = Sieve { reach: reach + SOUND_DISCOUNT, ..sieve };
+            sketches.sift_bucket(hash, sieve, |bound, name| keep(bound.saturating_sub(SOUND_DISCOUNT), name));
+        }
+        candidates
+    }
+}
+
+/// Adds the names with this bound to those taken, up to `most` in all. The ones that share most pieces come first.
+fn take_likeliest(candidates: &[Candidate], bound: u32, most: usize, taken: &mut SmallVec<[NameId; MOST_COMPARED]>) {
+    let mut names = Vec::from_iter(candidates.iter().filter(|one| one.bound == bound).map(|one| one.name));
+    names.sort_unstable();
+    let mut shared = Vec::from_iter(names.chunk_by(|a, b| a == b));
+    shared.sort_by_key(|pieces| Reverse(pieces.len()));
+    for name in shared.into_iter().map(|pieces| pieces[0]) {
+        if taken.len() < most && !taken.contains(&name) {
+            taken.push(name);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-pub type Letters = SmallVec<[char; 48]>;
+type Letters = SmallVec<[char; 48]>;
 
 /// The cost of an ordinary edit.
 pub const EDIT: u32 = 10;
@@ -12,6 +12,24 @@ const ALIKE: u32 = 8;
 const DROPPED: u32 = 9;
 /// "Apollo 11" is no slip for "Apollo 13".
 const DIGIT: u32 = 100;
+
+/// The cost of putting one ASCII character for another.
+static SUBSTITUTIONS: [[u8; 128]; 128] = {
+    let (mut costs, mut pair) = ([[0; 128]; 128], 0);
+    while pair < 128 * 128 {
+        costs[pair / 128][pair % 128] = substitution((pair / 128) as u8 as char, (pair % 128) as u8 as char) as u8;
+        pair += 1;
+    }
+    costs
+};
+
+pub fn letters(key: &[u8]) -> Letters {
+    if key.is_ascii() {
+        key.iter().copied().map(char::from).collect()
+    } else {
+        String::from_utf8_lossy(key).chars().collect()
+    }
+}
 
 /// The cost of the cheapest edits that turn `listed` into `said`.
 pub fn distance(said: &[char], listed: &[char]) -> u32 {
@@ -28,27 +46,35 @@ pub fn distance(said: &[char], listed: &[char]) -> u32 {
         letter if is_vowel(letter) || letter == 'h' => ALIKE,
         _ => usual,
     };
-    let mut rows = [(); 3].map(|()| SmallVec::<[u32; 64]>::from_elem(0, listed.len() + 1));
-    (0..listed.len()).for_each(|j| rows[1][j + 1] = rows[1][j] + extra(listed, j, DROPPED));
+    let width = listed.len() + 1;
+    let mut cells = SmallVec::<[u32; 128]>::from_elem(0, 4 * width);
+    let (dropped, rows) = cells.split_at_mut(width);
+    let (mut older, rows) = rows.split_at_mut(width);
+    let (mut last, mut row) = rows.split_at_mut(width);
+    for j in 0..listed.len() {
+        dropped[j] = extra(listed, j, DROPPED);
+        last[j + 1] = last[j] + dropped[j];
+    }
     for (i, &a) in said.iter().enumerate() {
-        let [older, last, row] = &mut rows;
-        let added = extra(said, i, EDIT);
-        row[0] = last[0] + added;
+        let (added, substitutions) = (extra(said, i, EDIT), SUBSTITUTIONS.get(a as usize).map_or(&[][..], |row| row));
+        let swappable = i.checked_sub(1).filter(|_| !a.is_ascii_digit()).map(|before| [a, said[before]]);
+        let (mut cost, mut before) = (last[0] + added, '\0');
+        row[0] = cost;
         for (j, &b) in listed.iter().enumerate() {
-            let mut cost =
-                (last[j] + substitution(a, b)).min(last[j + 1] + added).min(row[j] + extra(listed, j, DROPPED));
-            if i > 0 && j > 0 && (a, said[i - 1]) == (listed[j - 1], b) && !a.is_ascii_digit() {
+            let changed = substitutions.get(b as usize).map_or_else(|| substitution(a, b), |&cost| cost.into());
+            cost = (last[j] + changed).min(last[j + 1] + added).min(cost + dropped[j]);
+            if swappable == Some([before, b]) && j > 0 {
                 cost = cost.min(older[j - 1] + SWAP);
             }
-            row[j + 1] = cost;
+            (row[j + 1], before) = (cost, b);
         }
-        rows.rotate_left(1);
+        (older, last, row) = (last, row, older);
     }
-    rows[1][listed.len()]
+    last[listed.len()]
 }
 
-fn substitution(a: char, b: char) -> u32 {
-    match (a.min(b), a.max(b)) {
+const fn substitution(a: char, b: char) -> u32 {
+    match if a < b { (a, b) } else { (b, a) } {
         _ if a == b => 0,
         _ if a.is_ascii_digit() || b.is_ascii_digit() => DIGIT,
         _ if is_vowel(a) && is_vowel(b) => ALIKE,
@@ -65,7 +91,7 @@ fn substitution(a: char, b: char) -> u32 {
     }
 }
 
-fn is_vowel(letter: char) -> bool {
+const fn is_vowel(letter: char) -> bool {
     matches!(letter, 'a' | 'e' | 'i' | 'o' | 'u' | 'y')
 }
 

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::text::Language;
+use crate::text::{Language, Sentence};
 use crate::values::Locale;
 
 fn top_hit(names: &[&str], language: &str, said: &str) -> Option<(String, f32)> {
@@ -68,6 +68,27 @@ fn a_large_catalog_finds_every_name_after_one_edit() {
         let mut said = name.clone();
         said.remove(rng.usize(..name.len()));
         assert_eq!(catalog.resolve(&said, &locale, 1).pop().map(|hit| hit.name).as_ref(), Some(name), "{said}");
+    }
+}
+
+#[test]
+fn names_are_spotted_however_short_and_wherever_a_number_respells_their_beginning() {
+    let locale = Locale::new(&Language::default());
+    let catalog = Catalog::new("test", &Table::of_names(["M", "Up", "U2", "ABC 1", "Ten Years", "7 Rings"]), &locale);
+    for (said, listed) in [
+        ("m", "M"),
+        ("up", "Up"),
+        ("u two", "U2"),
+        ("abc one", "ABC 1"),
+        ("10 years", "Ten Years"),
+        ("seven rings", "7 Rings"),
+    ] {
+        let sentence = Sentence::new(&format!("play {said} again"), locale.language());
+        let mut found = Vec::new();
+        catalog.names_at(&Spelling::new(&sentence, &locale), 5, |end, name| {
+            found.extend(catalog.bearers(name).map(|entity| (end, catalog.spelling(entity))));
+        });
+        assert!(found.contains(&(5 + said.len(), listed.into())), "{said}: {found:?}");
     }
 }
 

@@ -25,6 +25,11 @@ impl Strings {
         self.ends.push(self.bytes.len() as u32);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.bytes.shrink_to_fit();
+        self.ends.shrink_to_fit();
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -7,7 +7,7 @@ const MARK: &[u8; 8] = b"saysocat";
 const HEADER: usize = MARK.len() + size_of::<u32>() + size_of::<u64>();
 
 /// Changes with the layout, and with anything that changes how names fold.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Why bytes could not be opened as a catalog. Building it again from its table mends each of these.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
