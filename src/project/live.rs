@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use notify::{EventKind, RecursiveMode, Watcher};
 
-use super::files::FOLDERS;
-use super::{Loaded, Project, Settings, Training};
+use super::files::{FOLDERS, Role};
+use super::{Loaded, Project, Settings, Training, store};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::engine::Engine;
@@ -26,7 +26,7 @@ pub struct Snapshot {
     /// The newest engine that has a model. A server answers with this, so that an edit never makes it deaf.
     pub trained: Option<Arc<Engine>>,
     pub diagnostics: Vec<Diagnostic>,
-    pub cases: Vec<Case>,
+    pub cases: Arc<[Case]>,
     pub training: bool,
     pub settings: Settings,
     pub generation: u64,
@@ -59,6 +59,8 @@ impl Live {
             events: events.clone(),
             wanted: Arc::default(),
             model_key: 0,
+            trainer: Arc::default(),
+            cases: None,
             last: None,
             waiting: Vec::new(),
         };
@@ -100,6 +102,8 @@ impl Drop for Live {
     }
 }
 
+type Cases = (Arc<[Case]>, Vec<Diagnostic>);
+
 struct Keeper {
     project: Project,
     watcher: Option<notify::RecommendedWatcher>,
@@ -109,6 +113,10 @@ struct Keeper {
     /// The key of the model that the newest engine needs, and of the one that it has.
     wanted: Arc<AtomicU64>,
     model_key: u64,
+    /// Held while training. A stale run takes a while to notice, and several at once would slow every edit.
+    trainer: Arc<Mutex<()>>,
+    /// With a key of their files.
+    cases: Option<(u64, Cases)>,
     last: Option<Arc<Snapshot>>,
     waiting: Vec<Sender<()>>,
 }
@@ -187,7 +195,7 @@ impl Keeper {
         let Loaded { engine, mut diagnostics, settings, training } = self.project.load();
         // The first guess would otherwise build this on the thread that draws or serves.
         engine.schema().outline();
-        let (cases, errors) = self.project.cases();
+        let (cases, errors) = self.cases(&settings);
         diagnostics.extend(errors.into_iter().chain(self.problem.clone()));
         let earlier = self.last.as_ref().and_then(|last| last.trained.clone());
         let stored = (training.key != self.model_key).then(|| training.stored()).flatten();
@@ -218,11 +226,26 @@ impl Keeper {
         self.last.insert(Arc::new(snapshot)).clone()
     }
 
+    /// Reading thousands of cases again would hold up every edit of a grammar.
+    fn cases(&mut self, settings: &Settings) -> Cases {
+        let files = &self.project.files;
+        let listed = files.list(settings).into_iter().filter(|(_, role)| *role == Role::Cases);
+        let key = store::key(Vec::from_iter(listed.map(|(file, _)| (files.bytes(&file).ok(), file))));
+        self.cases.take_if(|(known, _)| *known != key);
+        let read = || {
+            let (cases, errors) = self.project.cases();
+            (key, (cases.into(), errors))
+        };
+        self.cases.get_or_insert_with(read).1.clone()
+    }
+
     fn train(&self, training: Training) {
         let (events, wanted, key) = (self.events.clone(), self.wanted.clone(), training.key);
         let pause = if self.last.is_some() { PAUSE } else { Duration::ZERO };
+        let trainer = self.trainer.clone();
         std::thread::spawn(move || {
             std::thread::sleep(pause);
+            let _turn = trainer.lock();
             let is_stale = || wanted.load(Ordering::Relaxed) != key;
             // A pool of its own leaves a core for typing and serving, and never makes a reload wait.
             let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().saturating_sub(1).max(1));
@@ -234,5 +257,24 @@ impl Keeper {
                 events.send(Event::Trained(key, engine, diagnostics)).ok();
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cases_are_read_again_only_when_their_files_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let live = Live::start(Project::open(folder.path()).unwrap(), || {});
+        let cases_after = |file: &str, text: &str| {
+            live.overlay(file, Some(text.into()));
+            live.refresh();
+            live.snapshot().cases.clone()
+        };
+        let first = cases_after("grammars/a.cases.jsonl", r#"{"text": "one"}"#);
+        assert!(Arc::ptr_eq(&first, &cases_after("grammars/a.ron", "Domain()")));
+        assert_eq!(cases_after("grammars/a.cases.jsonl", r#"{"text": "two"}"#)[0].text, "two");
     }
 }

@@ -101,7 +101,7 @@ impl Project {
             self.memory.compiled.take().filter(|(known, _)| *known == compiled_key).map(|(_, linked)| linked);
         // Last good versions come only from reading the files.
         let stored =
-            || store.get("grammar", compiled_key).filter(|_| !self.memory.keeps_last_good).map(|(linked, _)| linked);
+            || (!self.memory.keeps_last_good).then(|| store.get("grammar", compiled_key))?.map(|(linked, _)| linked);
         let (compiled, errors, fallbacks) = remembered.or_else(stored).unwrap_or_else(|| {
             self.memory.sources.read(&self.files, &listed, &settings);
             let linked = self.memory.link(&headers, &locale);
