@@ -18,12 +18,15 @@ PATIENCE_SECONDS = 15
 TRAINING_SECONDS = 1800
 # Every drawing ends by showing the cursor and moving it to its place.
 END_OF_DRAWING = b"\x1b[?25h"
+END_BYTES = 24
 
 
 class Terminal:
     def __init__(self, descriptor: int, columns: int, rows: int) -> None:
         self.descriptor = descriptor
         self.screen = pyte.Screen(columns, rows)
+        self.last_bytes = b""
+        self.arrived = time.perf_counter()
         self.stream = pyte.ByteStream(self.screen)
 
     def press(self, keys: str) -> None:
@@ -31,9 +34,13 @@ class Terminal:
 
     def read(self, timeout: float) -> bytes:
         ready, _, _ = select.select([self.descriptor], [], [], timeout)
-        return os.read(self.descriptor, 1 << 16) if ready else b""
+        if not ready:
+            return b""
+        self.arrived = time.perf_counter()
+        return os.read(self.descriptor, 1 << 16)
 
     def feed(self, output: bytes) -> None:
+        self.last_bytes = (self.last_bytes + output)[-END_BYTES:]
         # pyte knows no faint text, so that is recorded as italic, which the shell never uses.
         self.stream.feed(output.replace(b"\x1b[2m", b"\x1b[3m").replace(b"\x1b[22m", b"\x1b[22;23m"))
 
@@ -45,15 +52,13 @@ class Terminal:
         return any(text in line for line in self.screen.display)
 
     def wait_until(self, holds: Callable[[], bool], patience: float = PATIENCE_SECONDS) -> float:
-        """The time at which the output that made it true arrived."""
-        arrived = time.perf_counter()
-        while not holds():
+        """The time at which the drawing that made it true arrived."""
+        while not (END_OF_DRAWING in self.last_bytes and holds()):
             output = self.read(patience)
-            arrived = time.perf_counter()
             if not output:
                 raise TimeoutError("\n".join(self.screen.display))
             self.feed(output)
-        return arrived
+        return self.arrived
 
     def time_key(self, key: str) -> float:
         """Seconds from a key to the end of its drawing."""

@@ -25,6 +25,8 @@ pub struct Job {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
+    /// Of the snapshot that was checked.
+    pub generation: Option<u64>,
     pub cases: usize,
     pub failing: Vec<Outcome>,
     pub changes: Vec<(Change, Outcome)>,
@@ -78,7 +80,8 @@ impl Checks {
                     1 if settled && std::mem::take(&mut began_untrained) => history = History::default(),
                     _ => {}
                 }
-                if done.send(history.report(outcomes, settled)).is_err() {
+                let report = Report { generation: Some(job.snapshot.generation), ..history.report(outcomes, settled) };
+                if done.send(report).is_err() {
                     break;
                 }
             }
@@ -99,7 +102,7 @@ fn run(job: &Job, mut is_stale: impl FnMut() -> bool) -> Option<Outcomes> {
     let Snapshot { engine, cases, .. } = &*job.snapshot;
     let mut outcomes = Outcomes::new();
     let mut scratch = Scratch::default();
-    for case in cases {
+    for case in cases.iter() {
         if is_stale() {
             return None;
         }
@@ -153,7 +156,7 @@ impl History {
         }
         let cases = || outcomes.values().filter(|outcome| outcome.origin.is_some());
         let failing = cases().filter(|case| !case.good).cloned().collect();
-        let report = Report { cases: cases().count(), failing, changes };
+        let report = Report { generation: None, cases: cases().count(), failing, changes };
         if settled {
             self.changes.clone_from(&report.changes);
             self.baseline = outcomes;

@@ -94,8 +94,8 @@ pub fn complete(session: &Session, typed: &str) -> Vec<String> {
         let fitting = COMMANDS.iter().filter(|command| command.name.starts_with(line));
         return fitting.map(|command| format!(":{} ", command.name)).collect();
     };
-    let schema = session.snapshot.engine.schema();
-    let correction = session.correction.as_ref();
+    let engine = &session.snapshot.engine;
+    let (schema, correction) = (engine.schema(), session.correction.as_ref());
     let choices = match name {
         "why" | "intent" => intent_names(session),
         "edit" => session.documents.files(),
@@ -104,7 +104,7 @@ pub fn complete(session: &Session, typed: &str) -> Vec<String> {
             Some(intent) => schema[intent].slots.iter().map(|slot| schema[slot.slot].clone()).collect(),
             None => schema.slots.clone(),
         },
-        "pattern" => correction.and_then(|correction| correction.pattern(schema)).map(Name::from).into_iter().collect(),
+        "pattern" => correction.and_then(|correction| correction.pattern(engine)).map(Name::from).into_iter().collect(),
         _ => Vec::new(),
     };
     let argument = argument.trim().to_lowercase();

@@ -2,11 +2,17 @@
 
 use std::fmt::Write;
 
+use smol_str::format_smolstr;
+
 use crate::Name;
-use crate::diagnostic::Origin;
+use crate::engine::Engine;
 use crate::frame::{Hypothesis, Label, LabelledFrame, LabelledSentence};
-use crate::schema::{IntentId, Schema, TypeKind};
-use crate::text::{is_unspaced, is_word_char};
+use crate::grammar::Syntax;
+use crate::resolve::{Lattice, Request};
+use crate::schema::{IntentId, Pattern, Schema, TypeId, TypeKind};
+use crate::text::{Span, is_unspaced, is_word_char};
+
+const ANY_TEXT: &str = "text";
 
 #[derive(Clone, Debug, Default)]
 pub struct Correction {
@@ -59,20 +65,21 @@ impl Correction {
     }
 
     /// The pattern that a new one should stand beside, so that it shares its fixed slots and context rules.
-    pub fn sibling<'a>(&self, schema: &'a Schema) -> Option<&'a Origin> {
+    pub fn sibling<'a>(&self, schema: &'a Schema) -> Option<&'a Pattern> {
         let blocks = &schema[self.intent(schema)?].blocks;
         let mut candidates = self.block.and_then(|block| blocks.get(block)).into_iter().chain(blocks);
-        candidates.find_map(|&block| schema[block].patterns.last()).map(|&pattern| &schema[pattern].template.origin)
+        candidates.find_map(|&block| schema[block].patterns.last()).map(|&pattern| &schema[pattern])
     }
 
-    /// The sentence with its labelled words turned into slots.
-    pub fn pattern(&self, schema: &Schema) -> Option<String> {
+    /// The sentence with its labelled words turned into slots. It matches the sentence.
+    pub fn pattern(&self, engine: &Engine) -> Option<String> {
         let letters: Vec<char> = self.sentence.text.chars().collect();
         let (mut pattern, mut at) = (String::new(), 0);
         for label in &self.sentence.frame.as_ref()?.slots {
             let Some(before) = letters.get(at..label.start) else { continue };
             pattern.extend(before.iter().flat_map(literal));
-            let _ = match self.slot_type(schema, label) {
+            let words = String::from_iter(letters.get(label.start..label.end)?);
+            let _ = match self.written_type(engine, label, &words) {
                 kind if kind.trim_end_matches('*') == label.name => write!(pattern, "{{{kind}}}"),
                 kind => write!(pattern, "{{{kind}:{}}}", label.name),
             };
@@ -82,19 +89,45 @@ impl Correction {
         Some(pattern.trim_end_matches(['.', '?', '!']).split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
-    /// The nested frame; else the type that the intent's patterns use; else a type of the slot's name; else any text.
-    fn slot_type(&self, schema: &Schema, label: &Label) -> Name {
+    /// The slot's type, opened up as far as it takes to accept these words.
+    fn written_type(&self, engine: &Engine, label: &Label, words: &str) -> Name {
+        let schema = engine.schema();
         if let Some(frame) = &label.frame {
             return frame.intent.clone();
         }
+        let Some(id) = self.slot_type(schema, label) else { return ANY_TEXT.into() };
+        let (name, kind) = (&schema[id].name, &schema[id].kind);
+        let has_stars = self.sibling(schema).is_none_or(|sibling| sibling.template.syntax == Syntax::Sayso);
+        let starred = format_smolstr!("{name}*");
+        match kind {
+            // The type of `{song*}` is called `song` too.
+            TypeKind::Wildcard { listed } if has_stars && listed.iter().any(|&own| schema[own].name == *name) => {
+                starred
+            }
+            TypeKind::Wildcard { .. } => name.clone(),
+            _ if reads(engine, id, words) => name.clone(),
+            _ if has_stars && kind.is_listed() => starred,
+            _ => ANY_TEXT.into(),
+        }
+    }
+
+    /// The type that the intent's patterns use, or else one of the slot's name.
+    fn slot_type(&self, schema: &Schema, label: &Label) -> Option<TypeId> {
         let slot = self.intent(schema).and_then(|intent| schema[intent].slot(schema.slot_named(&label.name)?));
         let catalog = self.catalogs.iter().find(|(slot, _)| *slot == label.name).map(|(_, catalog)| catalog);
-        let types = slot.into_iter().flat_map(|slot| &slot.types).map(|&kind| &schema[kind]);
-        let used = types.min_by_key(|kind| (matches!(kind.kind, TypeKind::Frame(_)), Some(&kind.name) != catalog));
-        let is_named = schema.types.iter().any(|kind| kind.name == label.name)
-            || schema.catalogs.iter().any(|catalog| catalog.name == label.name);
-        used.map_or_else(|| if is_named { label.name.clone() } else { "text".into() }, |kind| kind.name.clone())
+        let used = slot.into_iter().flat_map(|slot| slot.types.iter().copied()).min_by_key(|&id| {
+            let kind = &schema[id];
+            (matches!(kind.kind, TypeKind::Frame(_)), Some(&kind.name) != catalog)
+        });
+        used.or_else(|| TypeId::all(schema).find(|&id| schema[id].name == label.name))
     }
+}
+
+fn reads(engine: &Engine, kind: TypeId, words: &str) -> bool {
+    let mut lattice = Lattice::default();
+    lattice.read(words, engine.locale());
+    let whole = Span::new(0, lattice.sentence.text().len());
+    engine.lexicon(&Request::default()).read(kind, &mut lattice, whole).is_some()
 }
 
 fn literal(letter: &char) -> impl Iterator<Item = char> + use<> {
@@ -118,13 +151,13 @@ mod tests {
 
     #[test]
     fn labelled_words_become_slots_and_the_rest_is_escaped() {
-        let schema = Schema::default();
+        let engine = crate::testing::engine(r#"Domain(intents: {"other": (patterns: ["hush"])})"#);
         let mut correction = Correction::new("Läute (often) ten Bells!", None);
         assert!(correction.set_slot("count", "ten").is_err());
-        correction.set_intent(&schema, None, "ring");
+        correction.set_intent(engine.schema(), None, "ring");
         correction.set_slot("thing", "ten bells").unwrap();
         correction.set_slot("count", "TEN").unwrap();
-        assert_eq!(correction.pattern(&schema).unwrap(), r"läute \(often\) {text:count} bells");
+        assert_eq!(correction.pattern(&engine).unwrap(), r"läute \(often\) {text:count} bells");
         assert!(correction.set_slot("count", "nine").is_err());
     }
 }

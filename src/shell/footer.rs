@@ -56,6 +56,9 @@ pub fn draw_line(app: &App, frame: &mut Frame, area: Rect) {
 pub fn draw_status(app: &App, frame: &mut Frame, area: Rect) {
     let (session, mut facts) = (&app.session, Vec::new());
     let mut tell = |text: String, style| facts.push(Span::styled(format!("  {text}"), style));
+    if session.is_checking() {
+        tell("checking".into(), theme::FAINT);
+    }
     if session.snapshot.training {
         tell("retraining".into(), theme::DOUBTFUL);
     }

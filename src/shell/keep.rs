@@ -56,11 +56,11 @@ impl Session {
         self.reload();
         let (correction, snapshot) = (self.correct()?.clone(), self.snapshot.clone());
         let schema = snapshot.engine.schema();
-        let (Some(frame), Some(suggested)) = (&correction.sentence.frame, correction.pattern(schema)) else {
+        let (Some(frame), Some(suggested)) = (&correction.sentence.frame, correction.pattern(&snapshot.engine)) else {
             return Err("a pattern needs an intent; give it one with :intent NAME".into());
         };
         let pattern = if written.is_empty() { &suggested } else { written };
-        let sibling = correction.sibling(schema);
+        let sibling = correction.sibling(schema).map(|sibling| &sibling.template.origin);
         let domain = correction.sentence.domain.as_deref().unwrap_or("main");
         let home = sibling.or_else(|| Some(&schema[schema.domain_named(domain)?].origin));
         let home = home.map(|origin| origin.file.clone()).filter(|file| sibling.is_some() || file.ends_with(".ron"));

@@ -74,15 +74,15 @@ fn draw_overview(app: &mut App, frame: &mut Frame, area: Rect) {
 }
 
 fn draw_explanation(app: &mut App, frame: &mut Frame, [first, second]: [Rect; 2]) {
-    let (current, schema) = (&app.session.current, app.session.snapshot.engine.schema());
+    let (current, engine) = (&app.session.current, &app.session.snapshot.engine);
     if current.text().is_empty() {
         let area = first.union(second);
         return app.viewports.draw(frame, Slot::Readings, area, panes::welcome(&app.suggestions, inside(area)));
     }
     app.viewports.draw(frame, Slot::Readings, first, panes::readings(current, inside(first)));
     let pane = match &app.session.correction {
-        Some(correction) => panes::correction(correction, schema, inside(second)),
-        None => panes::why(current, schema, false, inside(second)),
+        Some(correction) => panes::correction(correction, engine, inside(second)),
+        None => panes::why(current, engine.schema(), false, inside(second)),
     };
     app.viewports.draw(frame, Slot::Why, second, pane);
 }

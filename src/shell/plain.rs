@@ -119,15 +119,15 @@ impl Prompt {
     }
 
     fn show(&self, outcome: Outcome) -> Vec<Pane> {
-        let (session, schema) = (&self.session, self.session.snapshot.engine.schema());
+        let (session, engine) = (&self.session, &self.session.snapshot.engine);
         let (current, mut note) = (&session.current, Pane::new("", WIDTH));
         match outcome {
             Outcome::Help => return vec![panes::help(false, WIDTH)],
             Outcome::Corrected => {
-                return session.correction.iter().map(|it| panes::correction(it, schema, WIDTH)).collect();
+                return session.correction.iter().map(|it| panes::correction(it, engine, WIDTH)).collect();
             }
             Outcome::Explain => {
-                let why = panes::why(current, schema, true, WIDTH);
+                let why = panes::why(current, engine.schema(), true, WIDTH);
                 return vec![
                     panes::readings(current, WIDTH),
                     why,

@@ -86,6 +86,11 @@ impl Session {
         self.checks.newest().map(|report| self.report = report).is_some()
     }
 
+    /// Whether the report is about an earlier version of the project.
+    pub fn is_checking(&self) -> bool {
+        !self.snapshot.cases.is_empty() && self.report.generation != Some(self.snapshot.generation)
+    }
+
     fn check(&self, has_news: bool) {
         let recent = &self.exchanges[self.exchanges.len().saturating_sub(SENTENCES_CHECKED)..];
         self.checks.request(Job {

@@ -125,3 +125,49 @@ fn run_editor(path: &Path, line: u32) -> io::Result<()> {
     let status = command.status().map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))?;
     status.success().then_some(()).ok_or_else(|| io::Error::other(format!("{program} ended with {status}")))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// No input is known to make the shell panic, so the test runs itself in a pseudo-terminal, and panics there.
+    #[test]
+    fn a_panic_on_any_thread_gives_the_terminal_back_and_can_be_read() {
+        const WHERE: &str = "SAYSO_TEST_PANICS_IN";
+        if let Ok(place) = std::env::var(WHERE) {
+            let mut screen = Screen::open().unwrap();
+            screen.draw(|frame| frame.render_widget("workbench", frame.area())).unwrap();
+            if place == "drawing" {
+                screen.draw(|_| panic!("a bug in drawing")).unwrap();
+            }
+            std::thread::spawn(move || panic!("a bug in {place}")).join().unwrap_err();
+            println!("{}", screen.draw(|_| {}).unwrap_err());
+            // Only the hook can have restored it, since this drops nothing.
+            std::process::exit(1);
+        }
+        for (place, last_words) in [("drawing", "FAILED"), ("checks", "stopped after an internal error")] {
+            let pty = native_pty_system().openpty(PtySize { rows: 60, cols: 200, ..PtySize::default() }).unwrap();
+            let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+            command.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
+            command.env(WHERE, place);
+            command.env("RUST_BACKTRACE", "0");
+            let (mut child, mut output) = (pty.slave.spawn_command(command).unwrap(), Vec::new());
+            drop(pty.slave);
+            pty.master.try_clone_reader().unwrap().read_to_end(&mut output).unwrap();
+            assert!(!child.wait().unwrap().success());
+            assert!(String::from_utf8_lossy(&output).contains("workbench"));
+
+            let mut emulator = vt100::Parser::new(60.try_into().unwrap(), 200.try_into().unwrap(), 0);
+            emulator.process(&output);
+            let (screen, text) = (emulator.screen(), emulator.screen().contents());
+            assert!(text.contains(&format!("a bug in {place}")) && text.contains(last_words), "{text}");
+            assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+            assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+            assert!(format!("{:?}", pty.master.get_termios().unwrap().local_flags).contains("ICANON"));
+        }
+    }
+}

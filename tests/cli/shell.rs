@@ -105,7 +105,7 @@ fn saves_by_another_editor_take_effect_and_a_broken_one_keeps_the_last_good_vers
     shell.see("error grammars/cafe.ron:12").hit("Ctrl-U").press("i want a large espresso").see("size = large");
     shell.hit("F6").see("╭ grammars/cafe.ron:12");
     cafe.write(GRAMMAR, &CAFE.replace("the bill", "check"));
-    shell.see(r#"["check"]"#).see("broke   the bill").see("cases 0/1");
+    shell.see(r#"["check"]"#).see("broke   the bill").see("cases 0/1").see_no("checking");
 }
 
 #[test]
@@ -125,6 +125,24 @@ fn a_correction_becomes_a_pattern_and_an_example() {
     assert_eq!(cafe.read(GRAMMAR), CAFE.replace("// the usual\n", added));
     assert!(cafe.read("grammars/cafe.examples.jsonl").contains("Brew us some mocha"));
     shell.press("brew us some latte").see("drink = latte");
+}
+
+#[test]
+fn a_new_pattern_accepts_its_own_sentence_though_a_name_is_not_listed() {
+    let cafe = Cafe::new();
+    let yaml = "language: en\nintents:\n  Pour:\n    data:\n      - sentences:\n          - pour {drink}\n";
+    cafe.write("grammars/bar.yaml", yaml);
+    for (verb, intent, drink, file, slot) in [
+        ("brew", "order", "chai", GRAMMAR, "{drink*}"),
+        ("fetch", "order", "cocoa", GRAMMAR, "{drink*}"),
+        ("spill", "Pour", "chai", "grammars/bar.yaml", "{text:drink}"),
+    ] {
+        let text = format!("{verb} some {drink}");
+        cafe.sayso(&[]).write_stdin(format!("{text}\n:intent {intent}\n:slot drink {drink}\n:pattern\n")).ok().unwrap();
+        assert!(cafe.read(file).contains(&format!("{verb} some {slot}")), "{}", cafe.read(file));
+        let output = cafe.sayso(&["parse", "--exact", "--json", &text]).output().unwrap();
+        assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["intent"], intent);
+    }
 }
 
 #[test]

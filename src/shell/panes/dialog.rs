@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::{Pane, Target};
 use crate::dialog::{State, Turn};
-use crate::schema::Schema;
+use crate::engine::Engine;
 use crate::shell::correction::Correction;
 use crate::shell::session::Session;
 use crate::shell::theme;
@@ -34,13 +34,13 @@ pub fn dialog(session: &Session, rehearsal: Option<&Turn>, width: u16) -> Pane {
     pane
 }
 
-pub fn correction(correction: &Correction, schema: &Schema, width: u16) -> Pane {
+pub fn correction(correction: &Correction, engine: &Engine, width: u16) -> Pane {
     let mut pane = Pane::new("Correction", width);
     let sentence = &correction.sentence;
     match &sentence.frame {
         None => pane.text("", "out of scope", theme::STRONG, None),
         Some(frame) => {
-            let novelty = if correction.intent(schema).is_none() { " (a new intent)" } else { "" };
+            let novelty = if correction.intent(engine.schema()).is_none() { " (a new intent)" } else { "" };
             let domain = Span::styled(format!("{} ", sentence.domain.as_deref().unwrap_or_default()), theme::FAINT);
             pane.row(vec![domain, Span::styled(frame.intent.to_string(), theme::STRONG), novelty.into()], None);
             for (nth, label) in frame.slots.iter().enumerate() {
@@ -52,7 +52,7 @@ pub fn correction(correction: &Correction, schema: &Schema, width: u16) -> Pane 
             }
         }
     }
-    correction.pattern(schema).iter().for_each(|pattern| pane.text("as a pattern: ", pattern, theme::STRING, None));
+    correction.pattern(engine).iter().for_each(|pattern| pane.text("as a pattern: ", pattern, theme::STRING, None));
     pane.text("change: ", ":pick N  :intent NAME  :slot NAME WORDS", theme::FAINT, None);
     pane.text("keep:   ", ":case  :example  :pattern", theme::FAINT, None);
     pane
