@@ -83,3 +83,4 @@ def ten_million() -> None:
     build = timed(folder, "build")
     large, _ = per_line(folder, queries, "resolve", "album")
     report("10 million names", build_s=build.seconds, build_peak_mb=build.peak_mb, us=large, slowdown=large / small)
+    report("10 million names, found", right=shares_right(folder, "album", queries))
