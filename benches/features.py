@@ -18,6 +18,7 @@ SENTENCES = 2000
 REQUESTS = 500
 INTENTS_A_DOMAIN = 25
 EXAMPLES_AN_INTENT = 20
+EXAMPLE_COUNTS = (25_000, 100_000, 500_000)
 
 
 @dataclass
@@ -132,7 +133,7 @@ def server(subject: Subject) -> None:
         start_ms = 1000 * (time.perf_counter() - started)
 
         def ask(route: str, body: Row | None = None) -> Row:
-            client.request("POST" if body else "GET", route, body and json.dumps(body).encode())
+            client.request("POST" if body else "GET", route, json.dumps(body).encode() if body else None)
             answer = dict(json.load(client.getresponse()))
             assert "error" not in answer, answer
             return answer
@@ -203,9 +204,9 @@ def recombined(rows: list[Row]) -> Iterator[Row]:
         yield {**row, "text": f"{text}{row['text'][copied:]} {rng.choice(words)}", "slots": slots}
 
 
-def many_examples(counts: tuple[int, ...] = (25_000, 100_000, 500_000)) -> None:
+def many_examples() -> None:
     rows = read_rows(DATA / "massive-en/train.jsonl")
-    for count in counts:
+    for count in EXAMPLE_COUNTS:
         folder = corpus_project("many", write_rows(WORK / "many.jsonl", itertools.islice(recombined(rows), count)))
         build, first = timed(folder, "build"), timed(folder, "parse", rows[0]["text"])
         report(
