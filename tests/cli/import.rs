@@ -114,6 +114,15 @@ fn rhasspy_tags_become_classes_ranges_and_fixed_slots() {
 }
 
 #[test]
+fn a_rhasspy_tag_takes_the_rule_of_its_own_section() {
+    let ini = "[Open]\nit = door\nopen <it>{thing}\n[Shut]\nit = gate\nshut <it>{thing}\nclose <it>{thing}\n";
+    let project = Folder::with(&[("bot/sentences.ini", ini)]);
+    import_bot(&project);
+    let answers = project.ok(&["parse", "--exact", "open door", "close gate", "shut door"], "");
+    assert_eq!(answers.lines().map(|line| &line[..4]).collect::<Vec<_>>(), ["Open", "Shut", "not "]);
+}
+
+#[test]
 fn alexa_prompts_become_questions_and_other_locales_are_listed() {
     let model = json!({"interactionModel": {
         "languageModel": {

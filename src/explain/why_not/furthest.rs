@@ -1,5 +1,7 @@
 //! The patterns that get furthest, and what they wanted there.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{A_WORD, Inquiry, Miss, wording};
 use crate::explain::probe::Probe;
 use crate::recognise::single::{Expected, Stop};
@@ -70,24 +72,24 @@ impl Inquiry<'_> {
 /// For the few intents that get furthest, the pattern that does.
 pub fn stops(inquiry: &Inquiry, probe: &mut Probe) -> Vec<Miss> {
     let schema = inquiry.schema;
-    let (mut misses, mut intents) = (Vec::new(), Vec::new());
+    let (mut misses, mut intents) = (Vec::new(), FxHashSet::default());
     for stop in &inquiry.stops {
         if intents.len() >= MOST_INTENTS {
             break;
         }
         let (unread, prospects) = (inquiry.unread_words(stop), inquiry.prospects(probe, stop));
-        let mut patterns: Vec<_> = prospects.iter().flat_map(|(_, patterns)| patterns).copied().collect();
-        patterns.sort_unstable();
-        for pattern in patterns {
-            let intent = schema.intent_of(pattern);
-            if intents.contains(&intent) {
-                continue;
+        let mut by_intent = FxHashMap::<IntentId, (PatternId, Vec<&Expected>)>::default();
+        for (next, patterns) in &prospects {
+            for &pattern in patterns {
+                let (first, expected) = by_intent.entry(schema.intent_of(pattern)).or_insert((pattern, Vec::new()));
+                *first = pattern.min(*first);
+                expected.extend((expected.last() != Some(next)).then_some(*next));
             }
-            intents.push(intent);
+        }
+        let mut new: Vec<_> = by_intent.into_iter().filter(|(intent, _)| intents.insert(*intent)).collect();
+        new.sort_unstable_by_key(|(_, (first, _))| *first);
+        for (intent, (pattern, expected)) in new {
             let cost = STOPPED + A_WORD * unread - inquiry.familiar_words(intent, stop.at).min(unread);
-            let is_its = |patterns: &[PatternId]| patterns.iter().any(|&other| schema.intent_of(other) == intent);
-            let expected: Vec<_> =
-                prospects.iter().filter(|(_, patterns)| is_its(patterns)).map(|(next, _)| *next).collect();
             let out_of_range = expected.iter().find_map(|expected| match expected {
                 Expected::Slot(used) => inquiry.out_of_range(probe, *used, stop.at),
                 _ => None,

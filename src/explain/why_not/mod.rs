@@ -11,6 +11,7 @@ mod wording;
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::probe::Probe;
@@ -140,13 +141,8 @@ impl Inquiry<'_> {
     fn nearest(&self, mut misses: Vec<Miss>) -> Vec<NearMiss> {
         // Of two equal explanations, the later has more of the sentence behind it.
         misses.sort_by_key(|miss| (miss.cost, std::cmp::Reverse(miss.at.start)));
-        let (limit, mut intents) = (misses.first().map_or(0, |best| best.cost + AS_GOOD), Vec::new());
-        misses.retain(|miss| {
-            let intent = self.schema.intent_of(miss.pattern);
-            let is_new = miss.cost <= limit && !intents.contains(&intent);
-            intents.push(intent);
-            is_new
-        });
+        let (limit, mut intents) = (misses.first().map_or(0, |best| best.cost + AS_GOOD), FxHashSet::default());
+        misses.retain(|miss| miss.cost <= limit && intents.insert(self.schema.intent_of(miss.pattern)));
         let present = |miss: Miss| NearMiss {
             intent: self.schema[self.schema.intent_of(miss.pattern)].name.clone(),
             pattern: Some(self.schema[miss.pattern].template.origin.clone()),

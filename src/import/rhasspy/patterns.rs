@@ -1,6 +1,7 @@
 //! Rhasspy's templates as patterns.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::spell::Speller;
 use super::syntax::{Item, Kind, Output, mentions, shared_tag};
@@ -21,6 +22,9 @@ pub(super) struct Writer<'p, 'a, 'd> {
     pub draft: &'p mut Draft<'d>,
     /// The reference to each rule and slot file that has been written, by its name here.
     references: IndexMap<Name, Written>,
+    /// The slots that have been written, each with its section if that matters. Listing a long file's values is slow.
+    slots: FxHashMap<(Item<'a>, Option<&'a str>), String>,
+    do_slot_files_use_rules: bool,
     /// The name that each list wanted, the list, and the name that it got.
     pub lists: Vec<(Name, ValueList, Name)>,
     /// The lines being written, outermost first.
@@ -28,7 +32,9 @@ pub(super) struct Writer<'p, 'a, 'd> {
 }
 
 pub(super) fn write(profile: &Profile, draft: &mut Draft) {
-    let mut writer = Writer { profile, draft, references: IndexMap::new(), lists: Vec::new(), open: Vec::new() };
+    let (references, slots, lists, open) = Default::default();
+    let do_slot_files_use_rules = profile.slots.values().flatten().any(|line| mentions(&line.body, &is_rule));
+    let mut writer = Writer { profile, draft, references, slots, do_slot_files_use_rules, lists, open };
     for line in &profile.sentences {
         for sequence in &line.body {
             writer.open = vec![line];
@@ -92,6 +98,23 @@ impl<'p, 'a> Writer<'p, 'a, '_> {
     }
 
     fn item(&mut self, item: &Item<'a>, section: &'a str) -> Written {
+        if !matches!(item.kind, Kind::Slot(_)) && item.tag.is_none() {
+            return self.new_item(item, section);
+        }
+        let uses_rules = self.do_slot_files_use_rules || mentions(&[vec![item.clone()]], &is_rule);
+        let (key, warnings) = ((item.clone(), uses_rules.then_some(section)), self.draft.diagnostics.len());
+        if let Some(written) = self.slots.get(&key) {
+            return Ok(written.clone());
+        }
+        let written = self.new_item(item, section)?;
+        // A warning is given again for each line that it is about.
+        if self.draft.diagnostics.len() == warnings {
+            self.slots.insert(key, written.clone());
+        }
+        Ok(written)
+    }
+
+    fn new_item(&mut self, item: &Item<'a>, section: &'a str) -> Written {
         if let Some((slot, output)) = &item.tag {
             return self.tagged(&Item { tag: None, ..item.clone() }, section, &safe_name(slot), output);
         }
@@ -152,6 +175,10 @@ impl<'p, 'a> Writer<'p, 'a, '_> {
         self.references.insert(name, reference.clone());
         reference
     }
+}
+
+fn is_rule(item: &Item) -> bool {
+    matches!(item.kind, Kind::Rule(_))
 }
 
 pub(super) fn choice(alternatives: Vec<String>) -> String {

@@ -6,14 +6,14 @@ const MAX_NESTING: usize = 24;
 /// Alternatives, each a sequence.
 pub(super) type Body<'a> = Vec<Vec<Item<'a>>>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Item<'a> {
     pub kind: Kind<'a>,
     pub output: Output<'a>,
     pub tag: Option<(&'a str, Output<'a>)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind<'a> {
     /// Empty in `:added`.
     Word(&'a str),
@@ -26,7 +26,7 @@ pub(super) enum Kind<'a> {
 }
 
 /// What takes the place of the spoken words.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Output<'a> {
     pub substitution: Option<&'a str>,
     pub converters: Vec<&'a str>,

@@ -68,7 +68,7 @@ impl Linker<'_> {
         };
         let (intents, mut known) = (self.schema.intents.iter_mut(), FxHashMap::default());
         for slot in intents.filter(|intent| !intent.is_well_taught()).flat_map(|intent| &mut intent.slots) {
-            slot.hints = known.entry(slot.slot).or_insert_with(|| hints(slot.slot)).iter().copied().collect();
+            slot.hints = known.entry(slot.slot).or_insert_with(|| hints(slot.slot)).clone();
         }
     }
 

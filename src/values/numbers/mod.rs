@@ -76,6 +76,8 @@ mod tests {
         for (language, text, number) in [
             ("en", "twenty-one", 21.0),
             ("en", "minus one hundred and five point two five", -105.25),
+            ("en", "two million three hundred thousand and forty-one", 2_300_041.0),
+            ("de", "zweihunderttausendeins", 200_001.0),
             ("de-AT", "einundzwanzig Komma fünf", 21.5),
             ("de", "eine", 1.0),
             ("fr", "quatre vingt dix-sept", 97.0),

@@ -129,10 +129,13 @@ impl Search<'_> {
 
     /// Rules out most of what [`Self::number`] would, before the rest of the form is read.
     fn may_be_quotient(&self, form: Form, quotient: u64) -> bool {
-        let rules = &self.sets[form.set].rules;
-        let round = quotient.saturating_mul(rules[form.rule].divisor);
-        // The next rule may roll back to this one, but the one after it cannot.
-        round <= self.most && rules.get(form.rule + 2).is_none_or(|later| round < later.base)
+        let round = quotient.saturating_mul(self.sets[form.set].rules[form.rule].divisor);
+        round <= self.most && self.is_within_reach(form, round)
+    }
+
+    /// The next rule may roll back to this form's, but the one after it cannot.
+    fn is_within_reach(&self, form: Form, number: u64) -> bool {
+        self.sets[form.set].rules.get(form.rule + 2).is_none_or(|later| number < later.base)
     }
 
     fn inner_integers(&mut self, at: usize, most: u64) -> Range<usize> {
@@ -207,6 +210,9 @@ impl Search<'_> {
                 round.checked_add(Some(remainder.unwrap_or(0)).filter(|&remainder| remainder < rule.divisor)?)?
             }
         };
+        if !self.is_within_reach(form, number) || number < rule.base {
+            return None;
+        }
         let fits_form = rule.forms.len() == 1 || number.is_multiple_of(rule.divisor) == (form.form == 0);
         (fits_form && set.rule_for(number) == Some(form.rule)).then_some(number)
     }
