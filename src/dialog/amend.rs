@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::clock::is_settled_anew;
 use super::command::Command;
 use super::talk::Talk;
 use crate::engine::wording::{Wording, overlap, place, place_of_span};
@@ -12,7 +13,7 @@ use crate::resolve::{Agreement, Lattice, Outcome, Resolver};
 use crate::schema::outline::{Outline, Phrase};
 use crate::schema::{Filler, IntentSlot, Meaning, Reading, RuleId, SlotId};
 use crate::text::{Sentence, Span, Word, Words, hash_word};
-use crate::values::Cue;
+use crate::values::{BuiltIn, Cue};
 
 const MOST_WORDS: usize = 32;
 
@@ -67,11 +68,38 @@ impl Talk<'_> {
                 || self.is_small(sentence, word)
                 || known.contains(&word.hash)
         };
-        let is_understood = !taken.is_empty() && words.iter().all(is_explained);
+        // "By 6" is not "to 6", where other patterns of the domain have that word.
+        let turns_a_number = |pair: &[Word]| {
+            let is_number = |&(span, _): &(Span, usize)| {
+                span.start == pair[1].span.start && self.starts_with_number(sentence.slice(span))
+            };
+            taken.iter().any(is_number)
+                && !taken.iter().any(|(span, _)| span.contains(pair[0].span))
+                && !known.contains(&pair[0].hash)
+                && self.is_of_the_domain(command, sentence, &pair[0])
+        };
+        let is_understood = !taken.is_empty()
+            && words.iter().all(is_explained)
+            && (asked.is_some() || !words.windows(2).any(turns_a_number));
         taken.sort();
         is_understood.then(|| {
             taken.iter().map(|&(span, rank)| (slots[rank].slot, said.part(place_of_span(sentence, span)))).collect()
         })
+    }
+
+    fn starts_with_number(&self, text: &str) -> bool {
+        let mut is_read = false;
+        self.engine.locale().read(BuiltIn::Number, text, 0, &self.request.now, &mut |_, _| is_read = true);
+        is_read
+    }
+
+    /// Whether a word is no article, and a pattern in the command's domain has it.
+    fn is_of_the_domain(&self, command: &Command, sentence: &Sentence, word: &Word) -> bool {
+        let (schema, domain) =
+            (self.engine.schema(), self.engine.intent_of(&command.frame).map(|intent| intent.domain));
+        let users = schema.outline().word(word.hash).map(|id| &schema.outline().words()[id.0 as usize].intents);
+        users.is_some_and(|intents| intents.iter().any(|&intent| Some(schema[intent].domain) == domain))
+            && !self.engine.locale().words().articles.iter().any(|article| article == sentence.slice(word.span))
     }
 
     /// Whether a word adds nothing to an answer.
@@ -79,6 +107,12 @@ impl Talk<'_> {
         let (locale, text) = (self.engine.locale(), sentence.slice(word.span));
         let lists = [&locale.words().fillers, &locale.words().articles, locale.phrasebook().phrases(Cue::Padding)];
         !text.contains(char::is_alphanumeric) || lists.iter().any(|list| list.iter().any(|small| small == text))
+    }
+
+    /// The hashes of the words that the command was said with.
+    pub fn words_of(&self, command: &Command) -> FxHashSet<u64> {
+        let sentence = Sentence::new(&command.frame.text, self.engine.locale().language());
+        Words::new(&sentence).iter().map(|word| word.hash).collect()
     }
 
     /// The hashes of the words in the patterns of the command's block, but for negations.
@@ -134,7 +168,7 @@ impl Talk<'_> {
                 .iter_mut()
                 .find(|slot| slot.name == old.name && (old.start.is_none() || slot.start == old.start))
             {
-                Some(slot) if old.entity.is_none() && old.start.is_some() => *slot = old,
+                Some(slot) if keeps_its_value(&old, slot) => *slot = old,
                 Some(_) => {}
                 None => slots.push(old),
             }
@@ -168,6 +202,10 @@ impl Talk<'_> {
         }
         (wording, kept, changed)
     }
+}
+
+fn keeps_its_value(old: &Slot, new: &Slot) -> bool {
+    old.start.is_some() && old.entity.is_none() && new.entity.is_none() && !is_settled_anew(new, old)
 }
 
 fn shift_slots(slots: &mut [Slot], from: usize, shift: &impl Fn(usize) -> usize) {

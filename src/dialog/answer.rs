@@ -6,20 +6,35 @@ use super::talk::{Move, Talk, is_confident, is_sure};
 use crate::engine::commands::Commands;
 use crate::engine::wording::place_of_span;
 use crate::schema::Intent;
+use crate::text::Words;
 use crate::values::Cue;
 
 impl Talk<'_> {
     pub fn answer(&mut self, command: &Command, need: Need, last: &[Command], heard: &Heard, said: Commands) -> Move {
-        if let Some(answered) = self.answer_directly(command, need, heard) {
+        if heard.hesitates() {
+            return Move::Wait;
+        }
+        // "Is the kitchen light on" names a room, but does not say which room is meant.
+        let is_remark = is_sure(&said) && !heard.remarks().is_empty();
+        if let Some(answered) = self.answer_directly(command, need, heard).filter(|_| !is_remark) {
             return Move::Answer(vec![answered]);
         }
         let asked = if let Need::Slot(slot) = need { Some(slot.slot) } else { None };
-        if heard.cancels() || heard.is_no() && asked.is_none() {
+        if heard.cancels() || heard.is_no() && asked.is_none() || !is_sure(&said) && self.forbids(command, need, heard)
+        {
             return Move::Cancel;
+        }
+        if heard.is_puzzled() {
+            return Move::Miss;
         }
         let clause = if let Commands::One(clause) = &said { Some(&**clause) } else { None };
         if is_sure(&said) {
             let merged = asked.zip(clause).and_then(|(asked, clause)| self.merge(command, asked, clause));
+            // "Turn off the oven" may be what to be reminded of, so it is not done unasked.
+            let is_other = clause.is_none_or(|clause| clause.parse.intent != command.frame.intent);
+            let dictated = asked.filter(|_| is_other).and_then(|asked| self.fill_verbatim(command, asked, heard, true));
+            let dictated = dictated.filter(|filled| filled.is_doubtful == command.is_doubtful);
+            let merged = merged.or(dictated.map(|filled| Command { is_doubtful: true, ..filled }));
             return merged.map_or_else(|| self.start(last, heard, said), |merged| Move::Answer(vec![merged]));
         }
         let guess = clause.filter(|clause| clause.is_understood() && clause.free.is_empty());
@@ -27,8 +42,15 @@ impl Talk<'_> {
         if let Some(changed) = changed.or_else(|| self.fill_verbatim(command, asked?, heard, false)) {
             return Move::Answer(vec![changed]);
         }
-        // Dictation takes any words but a command. A name that is not listed is doubtful, and is the last resort.
+        if let Some(commands) = self.refer(std::slice::from_ref(command), heard.answer()) {
+            return Move::Answer(commands);
+        }
+        // Dictation takes any words. A name that is not listed is doubtful, and is the last resort.
         let verbatim = asked.and_then(|asked| self.fill_verbatim(command, asked, heard, true));
+        let verbatim = verbatim.map(|filled| match asked.filter(|_| filled.is_doubtful == command.is_doubtful) {
+            Some(asked) => self.fill_by_continuing(command, asked, heard).unwrap_or(filled),
+            None => filled,
+        });
         let is_taught =
             clause.and_then(|clause| self.engine.intent_of(&clause.parse)).is_some_and(Intent::is_well_taught);
         let is_dictated = !(is_taught && is_confident(&said))
@@ -52,8 +74,21 @@ impl Talk<'_> {
         match need {
             Need::Confirmation => heard.is_yes().then(|| Command { is_confirmed: true, ..command.clone() }),
             Need::Reading | Need::Entity(_) => Some(self.pick(self.choices(command, need), heard)?.command),
+            Need::Half(index) => self
+                .named_half(command, index, heard)
+                .or_else(|| Some(self.pick(self.choices(command, need), heard)?.command)),
             Need::Slot(slot) => self.fill(command, slot.slot, heard),
         }
+    }
+
+    /// Any "don't" refuses to confirm. With another question it must repeat the command, or it is about an option.
+    fn forbids(&self, command: &Command, need: Need, heard: &Heard) -> bool {
+        heard.forbidden.as_ref().is_some_and(|forbidden| {
+            let (known, forbidden) = (self.words_of(command), self.without_small_words(forbidden));
+            let words = Words::new(&forbidden.sentence(self.engine.locale().language()));
+            matches!(need, Need::Confirmation)
+                || !words.is_empty() && words.iter().all(|word| known.contains(&word.hash))
+        })
     }
 
     /// Words that were not asked for may fill or change a slot. Only a correction may take one away.
@@ -76,7 +111,8 @@ impl Talk<'_> {
         let (answer, rest) = (heard.whole.part(0..and.start), heard.whole.part(and.end..heard.whole.len()));
         let answered = self.answer_directly(command, need, &Heard::new(&answer.text(), locale))?;
         let said = self.commands(&rest);
-        Some(match self.start(std::slice::from_ref(&answered), &Heard::new(&rest.text(), locale), said) {
+        let follow_up = Heard::new(&heard.whole.part(and.start..heard.whole.len()).text(), locale);
+        Some(match self.start(std::slice::from_ref(&answered), &follow_up, said) {
             Move::Start { commands, .. } => Move::Answer([vec![answered], commands].concat()),
             Move::Partly(part) => Move::Partly(part),
             _ => Move::Miss,

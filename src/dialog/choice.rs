@@ -17,7 +17,7 @@ use crate::values::{BuiltIn, Cue, Stock};
 pub(super) struct Choice {
     pub label: String,
     /// What else an answer may name it by.
-    traits: Vec<String>,
+    pub traits: Vec<String>,
     pub command: Command,
 }
 
@@ -26,6 +26,7 @@ impl Talk<'_> {
         match need {
             Need::Reading => self.readings(command),
             Need::Entity(leaf) => self.entities(command, leaf),
+            Need::Half(index) => self.halves(command, index),
             Need::Slot(_) | Need::Confirmation => Vec::new(),
         }
     }
@@ -106,7 +107,7 @@ impl Talk<'_> {
     /// The option that an answer picks: by its place, or by words that fit no other.
     pub fn pick(&self, mut choices: Vec<Choice>, heard: &Heard) -> Option<Choice> {
         let language = self.engine.locale().language();
-        let sentence = if heard.may_negate { &heard.whole } else { &heard.core }.sentence(language);
+        let sentence = heard.answer().sentence(language);
         let words = Words::new(&sentence);
         let meaningful: Vec<_> = words.iter().filter(|word| !self.is_small(&sentence, word)).collect();
         let only = |fits: &dyn Fn(&Choice) -> bool| {

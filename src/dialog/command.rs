@@ -30,6 +30,9 @@ pub(super) struct Command {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rivals: Vec<Command>,
     pub is_doubtful: bool,
+    /// Two values that were said, and that the catalog does not list together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clash: Option<[String; 2]>,
     pub is_confirmed: bool,
 }
 
@@ -40,6 +43,8 @@ pub(super) enum Need<'a> {
     /// Which entity is meant by the slot at this index of the frame's leaves.
     Entity(usize),
     Slot(&'a IntentSlot),
+    /// Which half of the day is meant by the time in the slot at this index.
+    Half(usize),
     Confirmation,
 }
 
@@ -120,6 +125,7 @@ impl Command {
             .then_some(Need::Reading)
             .or_else(|| leaves(&self.frame.slots).iter().position(is_tied).map(Need::Entity))
             .or_else(|| intent.slots.iter().find(is_missing).map(Need::Slot))
+            .or_else(|| self.open_time().map(Need::Half))
             .or(needs_confirming.then_some(Need::Confirmation))
     }
 

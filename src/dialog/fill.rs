@@ -17,7 +17,8 @@ impl Talk<'_> {
     pub fn fill(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
         let name = &self.engine.schema()[asked];
         // The dialog's own words may be a value too: "no" or "Right Now".
-        for said in [&heard.whole, &heard.core].into_iter().take(if heard.may_negate { 1 } else { 2 }) {
+        let order = if heard.restarts() { [heard.answer(), &heard.whole] } else { [&heard.whole, heard.answer()] };
+        for said in order {
             let changes =
                 self.spot(command, said, Some(asked)).filter(|changes| changes.iter().any(|(slot, _)| *slot == asked));
             let amended = changes.and_then(|changes| self.amend(command, &changes, false));
@@ -61,9 +62,22 @@ impl Talk<'_> {
         let fill = |words: Wording| self.amend(command, &[(asked, words)], any_text);
         match any_text {
             true => fill(heard.whole.clone()),
-            false if heard.may_negate => None,
+            false if heard.may_negate || heard.forbidden.is_some() => None,
             false => fill(heard.core.clone()).or_else(|| fill(self.without_small_words(&heard.core))),
         }
+    }
+
+    /// The command's sentence with the answer as its end, if a pattern reads that: "to call mum" after "remind me".
+    pub fn fill_by_continuing(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
+        let start = Wording::remembered(&command.frame.text);
+        let whole = start.with(start.len()..start.len(), &heard.whole).0;
+        let clause = self.engine.clause(whole, &self.request, self.scratch);
+        let is_kept = |old: &Slot| clause.parse.slots.iter().any(|slot| slot.name == old.name && slot.text == old.text);
+        let fits = clause.is_pattern()
+            && clause.parse.intent == command.frame.intent
+            && clause.has_slot(&self.engine.schema()[asked])
+            && command.frame.slots.iter().all(is_kept);
+        fits.then(|| Command { is_doubtful: command.is_doubtful, ..self.adopt((clause, 0..0), command) })
     }
 
     /// From the first word that means something to the last.

@@ -10,11 +10,19 @@ use crate::engine::wording::{Wording, leaves};
 use crate::frame::{Slot, Value};
 use crate::resolve::allows;
 use crate::schema::{IntentSlot, TypeKind};
-use crate::values::Cue;
+use crate::text::{Words, fold};
+use crate::values::{Cue, clock, day};
 
 impl Talk<'_> {
     /// The earlier command, changed by a fragment.
     pub fn vary(&mut self, earlier: &Command, heard: &Heard) -> Option<Command> {
+        // "No medium" may correct a size, but "no lights in the hall" asks for none.
+        if heard.forbidden.is_some() || heard.may_negate && !self.is_only_values(earlier, &heard.core) {
+            return None;
+        }
+        if let Some(command) = self.correct_half(earlier, heard) {
+            return Some(command);
+        }
         // After "10 minutes", "no, 30 seconds" is not 30 seconds more.
         let replaces = |(clause, _): &Splice| numbers(&clause.parse.slots) <= numbers(&earlier.frame.slots);
         let spliced = heard.corrects().then(|| self.splice(earlier, &heard.core, replaces)).flatten();
@@ -27,12 +35,28 @@ impl Talk<'_> {
         });
         let varied = if prefers_amended { amended } else { spliced.or(amended) };
         let mut varied = varied.or_else(|| self.replace_name(earlier, &heard.core))?;
-        // "No medium" corrects a size, but "no music" does not ask for any.
-        let names = |command: &Command| command.frame.slots.iter().map(|slot| slot.name.clone()).collect::<Vec<_>>();
-        varied.is_doubtful |=
-            heard.may_negate && (names(&varied) != names(earlier) || varied.to_string() == earlier.to_string());
+        // "And the oven is on" asks for nothing, but such a word may be in a name or in the earlier command.
+        let names = leaves(&varied.frame.slots).into_iter().filter(|slot| slot.entity.is_some());
+        let known = names.filter_map(|slot| slot.text.as_deref()).chain([earlier.frame.text.as_str()]);
+        let known: String = known.map(|text| format!(" {} ", fold(text, self.engine.locale().language()))).collect();
+        if heard.remarks().iter().any(|remark| !known.contains(&format!(" {remark} "))) {
+            return None;
+        }
+        varied.is_doubtful |= heard.may_hesitate;
+        // "No ten minutes" is surely a correction, but "no jazz" is as likely the opposite.
+        varied.is_doubtful |= heard.may_negate && !changes_only_amounts(&varied, earlier);
         self.notes.push(format!("read as \"{}\", after \"{}\"", varied.frame.text, earlier.frame.text));
         Some(varied)
+    }
+
+    /// Whether the words are values of the command's slots, and small words.
+    fn is_only_values(&self, command: &Command, said: &Wording) -> bool {
+        let count = |words: &Wording| {
+            let sentence = words.sentence(self.engine.locale().language());
+            Words::new(&sentence).iter().filter(|word| !self.is_small(&sentence, word)).count()
+        };
+        let changes = self.spot(command, said, None);
+        changes.is_some_and(|changes| changes.iter().map(|(_, words)| count(words)).sum::<usize>() == count(said))
     }
 
     /// The earlier command with words put where a pattern has room for them.
@@ -93,15 +117,16 @@ impl Talk<'_> {
     }
 
     /// A splice as a command. It is no surer than the command that it borrows from.
-    fn adopt(&self, (clause, _): Splice, earlier: &Command) -> Command {
+    pub fn adopt(&self, (clause, _): Splice, earlier: &Command) -> Command {
         let mut command = Command::of(clause.parse);
         command.frame.confidence = earlier.frame.confidence;
         self.keep_entities(&mut command, earlier);
         command
     }
 
-    /// A name that was settled stays settled, unless a new slot narrows it otherwise.
+    /// A name or a time that was settled stays settled, unless a new slot narrows it otherwise.
     pub fn keep_entities(&self, command: &mut Command, earlier: &Command) {
+        command.keep_half_of_day(earlier);
         let (schema, old_slots) = (self.engine.schema(), leaves(&earlier.frame.slots));
         let is_new = |slot: &&Slot| {
             slot.text.is_some() && !old_slots.iter().any(|old| old.name == slot.name && old.text == slot.text)
@@ -131,6 +156,18 @@ impl Talk<'_> {
             }
         });
     }
+}
+
+/// Whether something is changed, and nothing but numbers, durations, dates and times that the command had.
+fn changes_only_amounts(varied: &Command, earlier: &Command) -> bool {
+    let is_new = |slot: &&Slot| earlier.slot(&slot.name).is_none_or(|old| old.value != slot.value);
+    let is_amount = |Slot { value, name, .. }: &Slot| {
+        let is_duration = value.to_string().parse::<jiff::Span>().is_ok();
+        earlier.slot(name).is_some()
+            && (value.as_number().is_some() || is_duration || clock(value).is_some() || day(value).is_some())
+    };
+    let mut news = varied.frame.slots.iter().filter(is_new).peekable();
+    news.peek().is_some() && news.all(is_amount)
 }
 
 fn numbers(slots: &[Slot]) -> usize {

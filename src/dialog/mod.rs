@@ -14,6 +14,8 @@ mod amend;
 mod answer;
 mod check;
 mod choice;
+mod clash;
+mod clock;
 mod command;
 mod fill;
 mod follow;

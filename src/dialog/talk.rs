@@ -6,7 +6,7 @@ use super::command::{Command, Need, SURE};
 use super::hearing::Heard;
 use super::reply::Voice;
 use super::{State, Status, Turn};
-use crate::engine::commands::Commands;
+use crate::engine::commands::{Commands, MOST_COMMANDS};
 use crate::engine::ellipsis::Splicer;
 use crate::engine::wording::Wording;
 use crate::engine::{Engine, LONGEST_SENTENCE, Scratch};
@@ -34,8 +34,19 @@ pub(super) enum Move {
         corrects: bool,
     },
     Cancel,
+    Wait,
     Partly(String),
     Miss,
+}
+
+impl Move {
+    /// "No turn on the oven" may lack a comma, or mean the opposite.
+    fn doubted(mut self, is_doubtful: bool) -> Self {
+        if let Self::Start { commands, .. } = &mut self {
+            commands.iter_mut().for_each(|command| command.is_doubtful |= is_doubtful);
+        }
+        self
+    }
 }
 
 impl<'a> Talk<'a> {
@@ -47,6 +58,9 @@ impl<'a> Talk<'a> {
     }
 
     pub fn turn(mut self, state: &mut State, text: &str) -> Turn {
+        // The user knows that a question went unanswered, but not that the sentence's other commands waited for it.
+        let waiting = state.pending.iter().filter(|_| (2..=MOST_COMMANDS).contains(&state.pending.len()));
+        let mut parts: Vec<_> = waiting.map(|command| command.frame.text.clone()).collect();
         self.notes.extend(state.expire(self.engine, &self.request).map(str::to_owned));
         let text = if text.len() > LONGEST_SENTENCE { "" } else { text };
         let (heard, said) =
@@ -61,7 +75,12 @@ impl<'a> Talk<'a> {
                 self.start(&state.last, &heard, said)
             }
         };
-        let turn = match (made, question) {
+        let goes_on =
+            matches!(made, Move::Answer(_) | Move::Wait) || matches!(made, Move::Miss) && state.misses < MOST_MISSES;
+        if question.is_some() && goes_on {
+            parts.clear();
+        }
+        let mut turn = match (made, question) {
             (Move::Answer(mut commands), Some((index, _))) => {
                 self.notes.push(format!("answers the question about \"{}\"", state.pending[index].frame.text));
                 let further = commands.split_off(1);
@@ -78,12 +97,18 @@ impl<'a> Talk<'a> {
                 *state = State::default();
                 self.stock(Stock::Cancelled, context! {})
             }
+            (Move::Wait, _) => self.wait(state),
             (Move::Partly(part), _) => {
                 state.pending.clear();
                 self.stock(Stock::Partly, context! { part })
             }
             (Move::Miss | Move::Answer(_), _) => self.miss(state),
         };
+        let said_again = state.pending.iter().map(|command| &command.frame).chain(&turn.frames);
+        parts.retain(|part| said_again.clone().all(|frame| frame.text != *part));
+        if !parts.is_empty() {
+            turn.reply = self.voice.stock(Stock::Dropped, context! { parts, reply => turn.reply.as_str() });
+        }
         Turn { notes: self.notes, ..turn }
     }
 
@@ -97,23 +122,34 @@ impl<'a> Talk<'a> {
         if is_sure(&said) {
             return self.take(said, false);
         }
+        let is_own_word =
+            is_confident(&said) && matches!(&said, Commands::One(clause) if clause.parse.slots.is_empty());
+        if heard.hesitates() && !is_own_word {
+            return Move::Wait;
+        }
         let corrects = heard.corrects();
         let leans = (corrects || heard.carries_on()) && !heard.core.is_empty();
-        let core = Some(&heard.core).filter(|_| leans && !heard.may_negate);
-        let rest = core.map(|core| self.commands(core)).filter(is_sure);
+        let core = Some(&heard.core).filter(|_| leans && !(heard.may_negate && last.is_empty()));
+        let alone = core.or(Some(&heard.core).filter(|_| heard.restarts() && !heard.may_negate));
+        let rest = alone.map(|core| self.commands(core)).filter(is_sure);
         let is_bare = matches!(&rest, Some(Commands::One(clause)) if self.splicer.is_bare_name(clause));
         if let Some(rest) = rest.filter(|_| !is_bare || last.is_empty()) {
-            return self.take(rest, corrects);
+            return self.take(rest, corrects).doubted(heard.may_negate);
         }
         if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, core?)) {
-            return Move::Start { commands, corrects };
+            return Move::Start { commands, corrects }.doubted(heard.may_negate);
         }
         if heard.cancels() && !is_confident(&said) {
             return Move::Cancel;
         }
         let is_strange = matches!(&said, Commands::One(clause) if !clause.is_understood());
         let varied = last.iter().rev().filter(|_| leans).find_map(|earlier| self.vary(earlier, heard));
-        match varied.or_else(|| self.replace_text(last.last().filter(|_| is_strange)?, core?)) {
+        match varied.or_else(|| {
+            self.replace_text(
+                last.last().filter(|_| is_strange && !heard.may_negate && heard.forbidden.is_none())?,
+                core?,
+            )
+        }) {
             Some(command) => Move::Start { commands: vec![command], corrects },
             None => self.take(said, false),
         }
@@ -141,11 +177,14 @@ impl<'a> Talk<'a> {
     /// Asks the next question, or finishes.
     fn advance(&mut self, state: &mut State) -> Turn {
         (state.misses, state.at) = (0, self.request.now.timestamp().as_second());
+        state.pending.iter_mut().for_each(|command| self.check_names(command));
         if let Some((index, need)) = self.question(state) {
             return self.ask(&state.pending[index], need);
         }
         state.last = std::mem::take(&mut state.pending);
-        state.last.iter_mut().for_each(|command| (command.is_doubtful, command.is_confirmed) = (false, false));
+        for command in &mut state.last {
+            (command.is_doubtful, command.clash, command.is_confirmed) = (false, None, false);
+        }
         let mut replies: Vec<_> = state.last.iter().map(|command| self.voice.reply(command, &mut self.notes)).collect();
         replies.dedup();
         let frames = state.last.iter().map(Command::result).collect();
@@ -160,23 +199,30 @@ impl<'a> Talk<'a> {
 
     fn ask(&mut self, command: &Command, need: Need) -> Turn {
         let (status, reply) = match need {
-            Need::Reading | Need::Entity(_) => {
+            Need::Reading | Need::Entity(_) | Need::Half(_) => {
                 let options: Vec<_> = self.choices(command, need).into_iter().map(|choice| choice.label).collect();
                 (Status::Choose, capitalised(&self.voice.stock(Stock::Choose, context! { options })))
             }
             Need::Slot(slot) => (Status::Ask, self.voice.question(command, slot, &mut self.notes)),
-            Need::Confirmation => {
-                let stock = if command.is_doubtful { Stock::Doubt } else { Stock::Confirm };
-                (
-                    Status::Confirm,
-                    self.voice.stock(
-                        stock,
-                        context! { command => self.describe(command), text => command.frame.text.as_str() },
-                    ),
-                )
-            }
+            Need::Confirmation => (Status::Confirm, self.confirmation(command)),
         };
         Turn { status, reply, ..Turn::default() }
+    }
+
+    fn confirmation(&self, command: &Command) -> String {
+        let stock = if command.is_doubtful { Stock::Doubt } else { Stock::Confirm };
+        let values = context! { command => self.describe(command), text => command.frame.text.as_str() };
+        let question = self.voice.stock(stock, values);
+        match &command.clash {
+            Some([name, other]) => self.voice.stock(Stock::Clash, context! { name, other, question }),
+            None => question,
+        }
+    }
+
+    /// Everything stays as it is, and a question is asked again.
+    fn wait(&mut self, state: &State) -> Turn {
+        let asked = self.question(state).map(|(index, need)| self.ask(&state.pending[index], need)).unwrap_or_default();
+        Turn { reply: self.voice.stock(Stock::Waiting, context! { question => asked.reply.as_str() }), ..asked }
     }
 
     fn miss(&mut self, state: &mut State) -> Turn {

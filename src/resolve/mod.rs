@@ -4,6 +4,7 @@ mod entities;
 mod fit;
 mod lattice;
 mod lexicon;
+mod moment;
 mod present;
 mod request;
 mod resolution;

@@ -30,6 +30,7 @@ impl<'a> Lexicon<'a> {
             reading.fillers.len() + block.map_or(0, |block| block.fixed.len() + block.from_context.len()),
         );
         slots.extend(reading.fillers.iter().map(|filler| self.slot(reading, filler, sentence)));
+        self.settle_times(reading, sentence, &mut slots);
         let Some(block) = block else { return slots };
         for (name, value) in &block.fixed {
             Slot::add_unsaid(&mut slots, name, || Some(value.clone()));

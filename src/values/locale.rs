@@ -3,7 +3,7 @@
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use super::{BuiltIn, Numbers, Phrasebook, Phrases, Read, SmallWords};
+use super::{BuiltIn, Moment, Numbers, Phrasebook, Phrases, Read, SmallWords};
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::text::Language;
@@ -53,7 +53,7 @@ impl Locale {
                 Err(error) => diagnostics.push(error),
             }
         }
-        let (phrasebook, errors) = Phrasebook::new(language, own("dialog.ron"));
+        let (phrasebook, errors) = Phrasebook::new(language, words.and.as_deref(), own("dialog.ron"));
         diagnostics.extend(errors);
         let numbers = Numbers::new(rules.unwrap_or_default(), language);
         if let Some((file, _)) = own("numbers.txt").filter(|(_, text)| numbers.is_empty() && !text.trim().is_empty()) {
@@ -100,6 +100,11 @@ impl Locale {
         self.phrases.read(kind, &self.numbers, text, at, now, each);
     }
 
+    /// Reads a time together with its date and the words around it.
+    pub(crate) fn settle(&self, moment: Moment, text: &str, now: &jiff::ZonedDateTime) {
+        self.phrases.settle(moment, &self.numbers, text, now);
+    }
+
     /// One of the ways to say a value of this kind.
     pub fn sample(&self, kind: BuiltIn, rng: &mut fastrand::Rng) -> String {
         self.phrases.sample(kind, &self.numbers, rng)
@@ -109,4 +114,20 @@ impl Locale {
 fn find<'a>(files: &'a [LanguageFile], name: &str) -> Option<(&'a str, &'a str)> {
     let own = files.iter().find(|own| own.file.rsplit('/').next() == Some(name))?;
     Some((&own.file, &own.text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shipped_language_has_negations_and_a_conjunction() {
+        for tag in SHIPPED.dirs().filter_map(|folder| folder.path().to_str()).filter(|&tag| tag != "cldr") {
+            let (locale, errors) = Locale::with_files(&Language::new(tag), Vec::new());
+            let words = locale.words();
+            assert_eq!(errors, []);
+            assert!(words.and.is_some() && !words.negations.is_empty(), "{tag}");
+            assert!(words.negations.iter().all(|word| !word.is_empty() && !words.fillers.contains(word)), "{tag}");
+        }
+    }
 }

@@ -8,7 +8,7 @@ mod phrasebook;
 mod rbnf;
 mod words;
 
-pub use builtin::{BuiltIn, Phrases, Read};
+pub use builtin::{BuiltIn, Moment, Phrases, Read, clock, day};
 pub use digits::digits;
 pub use locale::{LanguageFile, Locale, shipped};
 pub use numbers::Numbers;

@@ -15,14 +15,20 @@ use crate::text::{Language, Sentence, Span, is_unspaced, is_word_char};
 pub enum Cue {
     Yes,
     No,
+    Dont,
     Cancel,
     Polite,
+    Wait,
+    Puzzled,
+    Remark,
     And,
     Also,
     Instead,
     It,
     Them,
     Last,
+    Am,
+    Pm,
     Padding,
 }
 
@@ -35,10 +41,13 @@ pub enum Stock {
     Again,
     GiveUp,
     Cancelled,
+    Dropped,
+    Waiting,
     Done,
     Choose,
     Confirm,
     Doubt,
+    Clash,
     List,
     Kind,
     Day,
@@ -63,12 +72,18 @@ pub struct Phrasebook {
 }
 
 impl Phrasebook {
-    /// A language with no shipped file starts from English. `own` is a project's file and its text.
-    pub(super) fn new(language: &Language, own: Option<(&str, &str)>) -> (Self, Vec<Diagnostic>) {
-        let base = shipped("{}/dialog.ron", language).or_else(|| shipped("en/dialog.ron", &Language::default()));
+    /// A language with no shipped file starts from English, but for its word for "and".
+    /// `own` is a project's file and its text.
+    pub(super) fn new(language: &Language, and: Option<&str>, own: Option<(&str, &str)>) -> (Self, Vec<Diagnostic>) {
+        let native = shipped("{}/dialog.ron", language);
+        let base = native.or_else(|| shipped("en/dialog.ron", &Language::default()));
+        let conjunction = and.filter(|_| native.is_none()).map(|and| {
+            Ok(Self { hear: [Cue::And, Cue::Also].map(|cue| (cue, vec![and.to_owned()])).into(), ..Self::default() })
+        });
+        let (base, own) = (base.map(|text| from_str("dialog.ron", text)), own.map(|(file, text)| from_str(file, text)));
         let (mut book, mut diagnostics) = (Self::default(), Vec::new());
-        for (file, text) in base.map(|text| ("dialog.ron", text)).into_iter().chain(own) {
-            match from_str(file, text) {
+        for layer in [base, conjunction, own].into_iter().flatten() {
+            match layer {
                 Ok(other) => book.replace(other, language),
                 Err(error) => diagnostics.push(error),
             }
@@ -135,9 +150,9 @@ mod tests {
 
     #[test]
     fn every_shipped_language_has_every_entry() {
-        let english = Phrasebook::new(&Language::default(), None).0;
+        let english = Phrasebook::new(&Language::default(), None, None).0;
         for tag in ["en", "de", "fr", "es"] {
-            let (book, diagnostics) = Phrasebook::new(&Language::new(tag), None);
+            let (book, diagnostics) = Phrasebook::new(&Language::new(tag), None, None);
             assert_eq!(diagnostics, []);
             assert!(book.hear.keys().eq(english.hear.keys()) && book.say.keys().eq(english.say.keys()), "{tag}");
             assert_eq!((book.months.len(), book.weekdays.len(), book.units.len()), (12, 7, 4));
@@ -147,6 +162,6 @@ mod tests {
     #[test]
     fn the_longest_whole_phrase_is_found() {
         let text = "sand and then rock-and-roll";
-        assert_eq!(Phrasebook::new(&Language::default(), None).0.find(Cue::And, text), [Span::new(5, 13)]);
+        assert_eq!(Phrasebook::new(&Language::default(), None, None).0.find(Cue::And, text), [Span::new(5, 13)]);
     }
 }

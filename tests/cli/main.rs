@@ -9,6 +9,7 @@ mod common;
 mod demo;
 mod files;
 mod import;
+mod languages;
 #[cfg(target_os = "linux")]
 mod limits;
 mod pitfalls;

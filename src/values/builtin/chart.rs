@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::BuiltIn;
 use super::fields::{Field, Fields};
 use super::numeral;
 use super::rules::{self, Call, NUMBER_WORDS, NUMERAL, NodeId, ORDINAL_WORDS, RuleId, Rules, Step, WHOLE};
@@ -38,13 +37,12 @@ pub struct Chart<'a> {
 impl<'a> Chart<'a> {
     /// The readings that start at a byte and end with a word, by their end and then by preference.
     #[inline]
-    pub fn readings(rules: &'a Rules, kind: BuiltIn, numbers: &'a Numbers, text: &'a str, at: usize) -> Vec<Reading> {
+    pub fn readings(rules: &'a Rules, rule: RuleId, numbers: &'a Numbers, text: &'a str, at: usize) -> Vec<Reading> {
         if at >= text.len() || !text.is_char_boundary(at) {
             return Vec::new();
         }
         let (known, found, pending) = Default::default();
         let mut chart = Self { rules, numbers, text, known, found, pending, depth: 0, steps: 0 };
-        let rule = rules::rule_of(kind);
         if !chart.may_start(rule, at) || numeral::is_inside(text, at) {
             return Vec::new();
         }

@@ -28,13 +28,18 @@ fn times_of(fields: &Fields, now: &ZonedDateTime) -> Option<[Option<Time>; 2]> {
     let time = time.wrapping_add(SignedDuration::from_secs(length.milliseconds / 1000));
     let other = (1..=12).contains(&hour).then(|| time.wrapping_add(HALF_DAY));
     if let Some(window) = fields.small(Field::Window) {
-        let fits = |time: &Time| (i32::from(time.hour()) - i32::from(window)).rem_euclid(24) < 12;
+        let fits = |time: &Time| is_within(*time, window);
         return Some([Some(time).filter(fits), other.filter(fits)]);
     }
     Some(match other.filter(|_| !fields.has(Field::Exact)) {
         Some(other) if next_instant(other, now)? < next_instant(time, now)? => [Some(other), Some(time)],
         other => [Some(time), other],
     })
+}
+
+/// Whether a time is in the twelve hours from this one.
+pub fn is_within(time: Time, window: i8) -> bool {
+    (i32::from(time.hour()) - i32::from(window)).rem_euclid(24) < 12
 }
 
 /// When clocks next show a time. Where they change, a day skips some times and shows others twice.

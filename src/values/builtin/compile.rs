@@ -39,7 +39,8 @@ pub fn compile<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, language: &L
         .into_iter()
         .chain(["whole"])
         .chain(BuiltIn::ALL.map(BuiltIn::name))
-        .chain(examples.iter().map(String::as_str));
+        .chain(examples.iter().map(String::as_str))
+        .chain(["half of day"]);
     let names: IndexSet<&str> =
         fixed.chain(parsed.iter().flat_map(|(.., file)| file.rules.keys().map(String::as_str))).collect();
     let decimal_comma = parsed.iter().find_map(|(.., file)| file.decimal_comma).unwrap_or(false);

@@ -6,6 +6,7 @@ mod clock;
 mod compile;
 mod duration;
 mod fields;
+mod moment;
 mod numeral;
 mod rules;
 mod sample;
@@ -20,7 +21,8 @@ use serde::{Deserialize, Serialize};
 
 use self::chart::Chart;
 use self::fields::{Field, Fields};
-use self::rules::Rules;
+pub use self::moment::{Moment, clock, day};
+use self::rules::{Rules, rule_of};
 use super::{Numbers, shipped};
 use crate::diagnostic::Diagnostic;
 use crate::frame::Value;
@@ -108,7 +110,7 @@ impl Phrases {
         now: &ZonedDateTime,
         each: &mut dyn FnMut(usize, Read),
     ) {
-        let readings = Chart::readings(self.rules(), kind, numbers, text, at);
+        let readings = Chart::readings(self.rules(), rule_of(kind), numbers, text, at);
         for same_words in readings.chunk_by(|a, b| a.end == b.end) {
             let mut read: Option<Read> = None;
             for reading in same_words {

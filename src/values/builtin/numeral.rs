@@ -34,7 +34,12 @@ pub fn is_cut(text: &str, end: usize) -> bool {
     matches!(text.as_bytes().get(end.wrapping_sub(1)..end + 2), Some([b'0'..=b'9', b'.' | b',' | b':', b'0'..=b'9']))
 }
 
-/// Whether a byte continues what came before it: `5` in `3.5`, or the hyphen in `3-5`.
+/// Whether a byte continues what came before it: `5` in `3.5` and in `-5`, or the hyphen in `3-5`.
 pub fn is_inside(text: &str, at: usize) -> bool {
-    at > 0 && (is_cut(text, at - 1) || text[at..].starts_with('-') && text[..at].ends_with(char::is_alphanumeric))
+    let (before, after) = text.split_at(at);
+    let is_signed = || before.strip_suffix(['-', '−']).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '));
+    at > 0
+        && (is_cut(text, at - 1)
+            || after.starts_with('-') && before.ends_with(char::is_alphanumeric)
+            || after.starts_with(|next: char| next.is_ascii_digit()) && is_signed())
 }

@@ -16,6 +16,8 @@ pub const NUMERAL: RuleId = 2;
 const DIGITS: RuleId = 3;
 /// What `{1..12}` reads. The types follow it, and then their examples.
 pub const WHOLE: RuleId = PRIMITIVES.len() as RuleId;
+/// Words that say which half of the day a time beside them is in. It comes after the examples.
+pub const HALF_OF_DAY: RuleId = WHOLE + 1 + 2 * BuiltIn::ALL.len() as RuleId;
 
 pub fn rule_of(kind: BuiltIn) -> RuleId {
     WHOLE + 1 + kind as RuleId

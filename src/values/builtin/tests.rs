@@ -156,9 +156,14 @@ fn readings_are_whole_words_and_whole_numerals() {
     };
     assert_eq!(ends("en", Duration, "for an hour and a half please", 4), [11, 22]);
     assert_eq!(ends("zh", Number, "调到二十度", 6), [9, 12]);
-    for (kind, text, at) in
-        [(Number, "tent", 0), (Number, "3:30", 0), (Number, "3.5", 2), (Percent, "3-5%", 1), (Ordinal, "é", 1)]
-    {
+    for (kind, text, at) in [
+        (Duration, "for -5 minutes", 5),
+        (Number, "tent", 0),
+        (Number, "3:30", 0),
+        (Number, "3.5", 2),
+        (Percent, "3-5%", 1),
+        (Ordinal, "é", 1),
+    ] {
         assert_eq!(ends("en", kind, text, at), [0; 0], "{text}");
     }
 }
