@@ -6,8 +6,8 @@ use crate::common::Folder;
 fn the_demo_passes_its_cases_guesses_and_follows_its_catalogs() {
     let folder = Folder::with(&[]);
     folder.ok(&["init", "--demo"], "");
-    folder.ok(&["check"], "");
-    folder.ok(&["test"], "");
+    assert!(folder.run(&["check"], "").errors.contains("0 errors, 0 warnings"));
+    assert!(!folder.ok(&["test"], "").contains("no case covers"));
     let answers = folder.ok(&["parse", "play with the beatles", "hey just play me jolene now", "vrrp klonz"], "");
     let answers: Vec<&str> = answers.lines().collect();
     assert!(answers[0].starts_with(r#"play_music album="With the Beatles""#), "{answers:?}");
