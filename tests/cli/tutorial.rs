@@ -1,4 +1,4 @@
-//! Does what the tutorial says: runs its `console` blocks, and types its tables into the shell.
+//! Does what the tutorial says: saves its files, runs its `console` blocks, and types its tables into the shell.
 
 use std::path::Path;
 use std::process::Command;
@@ -14,6 +14,9 @@ fn the_tutorial_is_true() {
     let folder = tempfile::tempdir().unwrap();
     let marked = Regex::new("`([^`]+)`|<kbd>(.+?)</kbd>").unwrap();
     let (mut shell, mut output, mut in_console) = (None::<Terminal>, String::new(), false);
+    for file in Regex::new("(?s)```ron\n(// (\\S+\\.ron)\n.*?)```").unwrap().captures_iter(TUTORIAL) {
+        sayso::project::replace_file(folder.path().join(&file[2]), &file[1]).unwrap();
+    }
     for line in TUTORIAL.lines() {
         if line.starts_with("```") {
             in_console = line == "```console";
