@@ -68,29 +68,29 @@ impl Talk<'_> {
                 || self.is_small(sentence, word)
                 || known.contains(&word.hash)
         };
-        // "By 6" is not "to 6", where other patterns of the domain have that word.
-        let turns_a_number = |pair: &[Word]| {
-            let is_number = |&(span, _): &(Span, usize)| {
-                span.start == pair[1].span.start && self.starts_with_number(sentence.slice(span))
-            };
-            taken.iter().any(is_number)
+        // "By 6" is not "to 6", where other patterns of the domain have that word. "In 6 minutes" may be an answer.
+        let is_amount = |span: Span| {
+            self.number_length(sentence.slice(span)).is_some_and(|length| asked.is_none() || length == span.len())
+        };
+        let turns_an_amount = |pair: &[Word]| {
+            taken.iter().any(|&(span, _)| span.start == pair[1].span.start && is_amount(span))
                 && !taken.iter().any(|(span, _)| span.contains(pair[0].span))
                 && !known.contains(&pair[0].hash)
                 && self.is_of_the_domain(command, sentence, &pair[0])
         };
-        let is_understood = !taken.is_empty()
-            && words.iter().all(is_explained)
-            && (asked.is_some() || !words.windows(2).any(turns_a_number));
+        let is_understood =
+            !taken.is_empty() && words.iter().all(is_explained) && !words.windows(2).any(turns_an_amount);
         taken.sort();
         is_understood.then(|| {
             taken.iter().map(|&(span, rank)| (slots[rank].slot, said.part(place_of_span(sentence, span)))).collect()
         })
     }
 
-    fn starts_with_number(&self, text: &str) -> bool {
-        let mut is_read = false;
-        self.engine.locale().read(BuiltIn::Number, text, 0, &self.request.now, &mut |_, _| is_read = true);
-        is_read
+    /// The bytes of the longest number that some text starts with.
+    fn number_length(&self, text: &str) -> Option<usize> {
+        let mut length = None;
+        self.engine.locale().read(BuiltIn::Number, text, 0, &self.request.now, &mut |end, _| length = Some(end));
+        length
     }
 
     /// Whether a word is no article, and a pattern in the command's domain has it.

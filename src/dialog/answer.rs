@@ -3,9 +3,10 @@
 use super::command::{Command, Need};
 use super::hearing::Heard;
 use super::talk::{Move, Talk, is_confident, is_sure};
+use crate::engine::clause::Clause;
 use crate::engine::commands::Commands;
 use crate::engine::wording::place_of_span;
-use crate::schema::Intent;
+use crate::schema::{Intent, SlotId};
 use crate::text::Words;
 use crate::values::Cue;
 
@@ -29,13 +30,8 @@ impl Talk<'_> {
         }
         let clause = if let Commands::One(clause) = &said { Some(&**clause) } else { None };
         if is_sure(&said) {
-            let merged = asked.zip(clause).and_then(|(asked, clause)| self.merge(command, asked, clause));
-            // "Turn off the oven" may be what to be reminded of, so it is not done unasked.
-            let is_other = clause.is_none_or(|clause| clause.parse.intent != command.frame.intent);
-            let dictated = asked.filter(|_| is_other).and_then(|asked| self.fill_verbatim(command, asked, heard, true));
-            let dictated = dictated.filter(|filled| filled.is_doubtful == command.is_doubtful);
-            let merged = merged.or(dictated.map(|filled| Command { is_doubtful: true, ..filled }));
-            return merged.map_or_else(|| self.start(last, heard, said), |merged| Move::Answer(vec![merged]));
+            let answered = asked.and_then(|asked| self.answer_with_command(command, asked, heard, clause));
+            return answered.map_or_else(|| self.start(last, heard, said), |answered| Move::Answer(vec![answered]));
         }
         let guess = clause.filter(|clause| clause.is_understood() && clause.free.is_empty());
         let changed = self.change(command, heard).or_else(|| self.merge(command, asked?, guess?));
@@ -46,11 +42,7 @@ impl Talk<'_> {
             return Move::Answer(commands);
         }
         // Dictation takes any words. A name that is not listed is doubtful, and is the last resort.
-        let verbatim = asked.and_then(|asked| self.fill_verbatim(command, asked, heard, true));
-        let verbatim = verbatim.map(|filled| match asked.filter(|_| filled.is_doubtful == command.is_doubtful) {
-            Some(asked) => self.fill_by_continuing(command, asked, heard).unwrap_or(filled),
-            None => filled,
-        });
+        let verbatim = asked.and_then(|asked| self.fill_with_any_text(command, asked, heard));
         let is_taught =
             clause.and_then(|clause| self.engine.intent_of(&clause.parse)).is_some_and(Intent::is_well_taught);
         let is_dictated = !(is_taught && is_confident(&said))
@@ -79,6 +71,21 @@ impl Talk<'_> {
                 .or_else(|| Some(self.pick(self.choices(command, need), heard)?.command)),
             Need::Slot(slot) => self.fill(command, slot.slot, heard),
         }
+    }
+
+    /// A whole command may give what was asked. "Turn off the oven" may also be what to be reminded of.
+    fn answer_with_command(
+        &self,
+        command: &Command,
+        asked: SlotId,
+        heard: &Heard,
+        said: Option<&Clause>,
+    ) -> Option<Command> {
+        if let Some(same) = said.filter(|said| said.parse.intent == command.frame.intent) {
+            return self.merge(command, asked, same);
+        }
+        let dictated = self.fill_verbatim(command, asked, heard, true).filter(|filled| !filled.is_doubtful)?;
+        Some(Command { is_doubtful: true, ..dictated })
     }
 
     /// Any "don't" refuses to confirm. With another question it must repeat the command, or it is about an option.

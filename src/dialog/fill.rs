@@ -30,7 +30,8 @@ impl Talk<'_> {
             };
             let agrees = |spliced: &Command| amended.as_ref().is_none_or(|amended| values(amended) == values(spliced));
             if let Some(filled) = self.splice(command, said, keeps_all).filter(agrees).or(amended) {
-                return Some(Command { is_doubtful: command.is_doubtful, ..filled });
+                let may_be_no_answer = heard.may_hesitate && said.len() < heard.whole.len();
+                return Some(Command { is_doubtful: command.is_doubtful || may_be_no_answer, ..filled });
             }
         }
         None
@@ -67,8 +68,15 @@ impl Talk<'_> {
         }
     }
 
+    /// The command with the answer as its free text, or as a name that is not listed.
+    pub fn fill_with_any_text(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
+        let filled = self.fill_verbatim(command, asked, heard, true)?;
+        let is_dictated = filled.is_doubtful == command.is_doubtful;
+        is_dictated.then(|| self.fill_by_continuing(command, asked, heard)).flatten().or(Some(filled))
+    }
+
     /// The command's sentence with the answer as its end, if a pattern reads that: "to call mum" after "remind me".
-    pub fn fill_by_continuing(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
+    fn fill_by_continuing(&mut self, command: &Command, asked: SlotId, heard: &Heard) -> Option<Command> {
         let start = Wording::remembered(&command.frame.text);
         let whole = start.with(start.len()..start.len(), &heard.whole).0;
         let clause = self.engine.clause(whole, &self.request, self.scratch);

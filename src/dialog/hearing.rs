@@ -37,7 +37,7 @@ impl<'a> Heard<'a> {
             core = without(&sentence, core, span);
             around.push(cue);
         }
-        while let Some((cue, span)) = locale.phrasebook().at_edge(&OPENERS, sentence.text(), core, false) {
+        while let Some((cue, span)) = opener(locale, &sentence, core) {
             let rest = without(&sentence, core, span);
             if cue == Cue::Dont {
                 forbidden = Some(wording.part(place_of_span(&sentence, rest)));
@@ -120,6 +120,13 @@ impl<'a> Heard<'a> {
     pub fn carries_on(&self) -> bool {
         self.around.contains(&Cue::Also)
     }
+}
+
+/// The phrase that a part of a sentence opens with. "No, more milk" does not open with "no more".
+fn opener(locale: &Locale, sentence: &Sentence, part: Span) -> Option<(Cue, Span)> {
+    let among = |cues| locale.phrasebook().at_edge(cues, sentence.text(), part, false);
+    let is_parted = |span: Span| sentence.original()[sentence.source(span).range()].contains(',');
+    among(&OPENERS).filter(|&(cue, span)| cue != Cue::Dont || !is_parted(span)).or_else(|| among(&OPENERS[1..]))
 }
 
 /// A part of a sentence without the phrase at one of its ends.

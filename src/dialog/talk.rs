@@ -136,7 +136,7 @@ impl<'a> Talk<'a> {
         if let Some(rest) = rest.filter(|_| !is_bare || last.is_empty()) {
             return self.take(rest, corrects).doubted(heard.may_negate);
         }
-        if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, core?)) {
+        if let Some(commands) = self.refer(last, &heard.whole).or_else(|| self.refer(last, alone?)) {
             return Move::Start { commands, corrects }.doubted(heard.may_negate);
         }
         if heard.cancels() && !is_confident(&said) {
