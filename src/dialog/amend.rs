@@ -13,7 +13,7 @@ use crate::resolve::{Agreement, Lattice, Outcome, Resolver};
 use crate::schema::outline::{Outline, Phrase};
 use crate::schema::{Filler, IntentSlot, Meaning, Reading, RuleId, SlotId};
 use crate::text::{Sentence, Span, Word, Words, hash_word};
-use crate::values::{BuiltIn, Cue};
+use crate::values::Cue;
 
 const MOST_WORDS: usize = 32;
 
@@ -68,38 +68,17 @@ impl Talk<'_> {
                 || self.is_small(sentence, word)
                 || known.contains(&word.hash)
         };
-        // "By 6" is not "to 6", where other patterns of the domain have that word. "In 6 minutes" may be an answer.
-        let is_amount = |span: Span| {
-            self.number_length(sentence.slice(span)).is_some_and(|length| asked.is_none() || length == span.len())
-        };
-        let turns_an_amount = |pair: &[Word]| {
-            taken.iter().any(|&(span, _)| span.start == pair[1].span.start && is_amount(span))
-                && !taken.iter().any(|(span, _)| span.contains(pair[0].span))
+        let turns_a_value = |pair: &[Word]| {
+            let value = taken.iter().map(|&(span, _)| span).find(|span| span.start == pair[1].span.start);
+            !taken.iter().any(|(span, _)| span.contains(pair[0].span))
                 && !known.contains(&pair[0].hash)
-                && self.is_of_the_domain(command, sentence, &pair[0])
+                && value.is_some_and(|value| self.may_turn_amount(command, sentence, &pair[0], value, asked.is_some()))
         };
-        let is_understood =
-            !taken.is_empty() && words.iter().all(is_explained) && !words.windows(2).any(turns_an_amount);
+        let is_understood = !taken.is_empty() && words.iter().all(is_explained) && !words.windows(2).any(turns_a_value);
         taken.sort();
         is_understood.then(|| {
             taken.iter().map(|&(span, rank)| (slots[rank].slot, said.part(place_of_span(sentence, span)))).collect()
         })
-    }
-
-    /// The bytes of the longest number that some text starts with.
-    fn number_length(&self, text: &str) -> Option<usize> {
-        let mut length = None;
-        self.engine.locale().read(BuiltIn::Number, text, 0, &self.request.now, &mut |end, _| length = Some(end));
-        length
-    }
-
-    /// Whether a word is no article, and a pattern in the command's domain has it.
-    fn is_of_the_domain(&self, command: &Command, sentence: &Sentence, word: &Word) -> bool {
-        let (schema, domain) =
-            (self.engine.schema(), self.engine.intent_of(&command.frame).map(|intent| intent.domain));
-        let users = schema.outline().word(word.hash).map(|id| &schema.outline().words()[id.0 as usize].intents);
-        users.is_some_and(|intents| intents.iter().any(|&intent| Some(schema[intent].domain) == domain))
-            && !self.engine.locale().words().articles.iter().any(|article| article == sentence.slice(word.span))
     }
 
     /// Whether a word adds nothing to an answer.

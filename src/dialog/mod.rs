@@ -11,6 +11,7 @@
 //! ```
 
 mod amend;
+mod amount;
 mod answer;
 mod check;
 mod choice;

@@ -177,7 +177,10 @@ impl<'a> Talk<'a> {
     /// Asks the next question, or finishes.
     fn advance(&mut self, state: &mut State) -> Turn {
         (state.misses, state.at) = (0, self.request.now.timestamp().as_second());
-        state.pending.iter_mut().for_each(|command| self.check_names(command));
+        for command in &mut state.pending {
+            self.check_names(command);
+            command.is_doubtful |= self.overlooks_by(command);
+        }
         if let Some((index, need)) = self.question(state) {
             return self.ask(&state.pending[index], need);
         }

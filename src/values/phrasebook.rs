@@ -21,6 +21,7 @@ pub enum Cue {
     Wait,
     Puzzled,
     Remark,
+    By,
     And,
     Also,
     Instead,
