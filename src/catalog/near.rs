@@ -117,10 +117,25 @@ impl<'a> Query<'a> {
 
     /// What the edits to a listed key count, once its sound is considered.
     fn cost(&self, edits: u32, listed: &[u8], slack: u32) -> u32 {
+        let edits = if self.leniency < 1.0 { self.among_few(edits, listed) } else { edits };
         let softened = EDIT + edits.saturating_sub(EDIT) * SOUND_ALIKE_PERCENT / 100;
         let is_of_use = (EDIT + 1..=2 * slack).contains(&edits) && softened <= slack;
         let is_alike = is_of_use && self.sound().is_some() && self.sound() == sketch::sound(listed).as_deref();
         if is_alike { softened } else { edits }
+    }
+
+    /// Words change at their ends, as "beers" does. Another beginning makes another word, as in "toffee".
+    fn among_few(&self, edits: u32, listed: &[u8]) -> u32 {
+        let is_plural =
+            self.key.strip_suffix(b"s") == Some(listed) && listed.last().is_some_and(u8::is_ascii_alphabetic);
+        let opens_otherwise = self.key.first() != listed.first() && self.key.get(1..) == listed.get(1..);
+        if is_plural {
+            edits.min(EDIT / 2)
+        } else if opens_otherwise && edits >= EDIT {
+            edits + EDIT / 2
+        } else {
+            edits
+        }
     }
 }
 
@@ -254,17 +269,23 @@ impl Catalog {
         if length < 4.0 && query.leniency <= 1.0 { 0 } else { slack as u32 }
     }
 
-    /// "kitchen light off" is no slip for "Kitchen Light", nor "bedroom" for "Bedroom TV".
+    /// "kitchen light off" is no slip for "Kitchen Light", "bedroom" for "Bedroom TV", or "unsalted" for "Salted".
     fn differs_by_a_word(&self, query: &Query, listed: &[u8]) -> bool {
         let key = query.key;
-        let is_extra = |word: &Range<usize>| {
+        let is_extra = |word: Range<usize>| {
             word.len() > 1
                 && listed.len() + word.len() == key.len()
                 && listed.starts_with(&key[..word.start])
                 && listed.ends_with(&key[word.end..])
         };
         let is_cut_short = listed.len() > key.len() + 1 && (listed.starts_with(key) || listed.ends_with(key));
-        query.words.iter().any(is_extra)
+        // A prefix can turn a word into its opposite.
+        let prefixes = query.words.iter().flat_map(|word| {
+            (2..4).filter(|&length| length + 3 <= word.len()).map(|length| word.start..word.start + length)
+        });
+        let lacks_prefix = query.leniency < 1.0 && listed.len() > key.len() + 1 && listed.ends_with(key);
+        query.words.iter().cloned().chain(prefixes.filter(|_| query.leniency < 1.0)).any(is_extra)
+            || lacks_prefix
             || is_cut_short && query.words.iter().all(|word| self.0.sketches.has_word(&key[word.clone()]))
     }
 
