@@ -7,6 +7,7 @@ mod hub;
 #[cfg(feature = "watch")]
 mod live;
 mod load;
+mod mapped;
 mod pretrained;
 mod reading;
 mod settings;

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::files::Files;
+use super::mapped;
 use super::writing::draft;
 use crate::Name;
 use crate::diagnostic::{Diagnostic, Origin};
@@ -40,14 +41,17 @@ pub fn seal(key: u64, value: &impl Serialize) -> Vec<u8> {
 
 /// Also tells where the bytes after the value start.
 pub fn unseal<T: DeserializeOwned>(key: u64, bytes: &[u8]) -> Result<(T, usize), &'static str> {
+    let body = checked(key, bytes)?;
+    Ok((postcard::from_bytes(body).map_err(|_| "it is damaged")?, HEADER + body.len()))
+}
+
+fn checked(key: u64, bytes: &[u8]) -> Result<&[u8], &'static str> {
     let header = bytes.get(..HEADER).filter(|header| header.starts_with(MARK)).ok_or("it was not written by sayso")?;
     let [written, length, checksum] = [1, 2, 3].map(|field| u64::from_le_bytes(header.as_chunks().0[field]));
     if written != key {
         return Err("it was written by another version of sayso");
     }
-    let body =
-        bytes[HEADER..].get(..length as usize).filter(|body| xxh3_64(body) == checksum).ok_or("it is damaged")?;
-    Ok((postcard::from_bytes(body).map_err(|_| "it is damaged")?, HEADER + body.len()))
+    bytes[HEADER..].get(..length as usize).filter(|body| xxh3_64(body) == checksum).ok_or("it is damaged")
 }
 
 /// A file's size, and when it last changed.
@@ -95,9 +99,10 @@ impl Store {
     pub fn get<T: DeserializeOwned>(&self, name: &str, key: u64) -> Option<(T, Bytes)> {
         let file = std::fs::File::open(self.folder.as_ref()?.join(name)).ok()?;
         // SAFETY: built files are replaced by renaming, never changed in place.
-        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }.ok()?);
-        let (value, rest) = unseal(key, &bytes).ok()?;
-        Some((value, bytes.slice(rest..)))
+        let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+        let body = checked(key, &map).ok()?;
+        let (value, rest) = (mapped::decode(&map, body).ok()?, HEADER + body.len());
+        Some((value, Bytes::from_owner(map).slice(rest..)))
     }
 
     /// A project that cannot be written to still works; it only builds again next time.
