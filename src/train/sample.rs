@@ -15,6 +15,9 @@ use crate::text::is_word_char;
 
 const ATTEMPTS: usize = 20;
 const DEEPEST_FRAME: usize = 5;
+/// Nobody says longer sentences, and they would take long to learn from.
+const MOST_PIECES: usize = 80;
+const LONGEST_TEXT: usize = 1000;
 
 pub struct Sampler<'a> {
     engine: &'a Engine,
@@ -125,6 +128,9 @@ impl<'a> Sampler<'a> {
                 self.expand(item, pieces, depth, rng).map(|()| push_text(pieces, space))
             })
         };
+        if pieces.len() > MOST_PIECES || matches!(pieces.last(), Some(Piece::Text(text)) if text.len() > LONGEST_TEXT) {
+            return None;
+        }
         match node {
             Node::Text(text) => push_text(pieces, text),
             Node::Sequence(items) => items.iter().try_for_each(|item| self.expand(item, pieces, depth, rng))?,

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::program::{Op, OpId, Program};
 
 /// How many instructions one closure may visit. Only dozens of alike parts in any order come near it.
-const MAX_VISITS: usize = 200_000;
+const MAX_VISITS: usize = 30_000;
 
 /// What the spaces of pattern and sentence must do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
