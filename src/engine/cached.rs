@@ -2,23 +2,22 @@
 
 use super::Candidate;
 use crate::rank::{Cached, CachedSlot, Feature, General};
-use crate::resolve::Outcome;
-use crate::schema::Schema;
+use crate::resolve::{Evidence, Outcome};
+use crate::schema::{Filler, Schema};
 use crate::text::Sentence;
 
 impl Candidate {
     pub(crate) fn to_cached(&self, schema: &Schema, sentence: &Sentence) -> Cached {
-        let (mut slots, mut evidence) = (Vec::new(), self.resolution.slots.iter());
-        self.reading.for_each_leaf(&mut |filler| {
-            let looked_up =
-                evidence.next().filter(|evidence| matches!(evidence.outcome, Outcome::Listed | Outcome::NoMatch));
-            slots.push(CachedSlot {
+        let slot = |(filler, evidence): (&Filler, &Evidence)| {
+            let looked_up = matches!(evidence.outcome, Outcome::Listed | Outcome::NoMatch).then_some(evidence);
+            CachedSlot {
                 name: schema[filler.slot].clone(),
                 text: sentence.slice(sentence.span(filler.source)).into(),
                 similarity: looked_up.map(|evidence| evidence.similarity),
                 popularity: looked_up.map_or(0.0, |evidence| evidence.popularity),
-            });
-        });
+            }
+        };
+        let slots = self.leaves().map(slot).collect();
         Cached { text: sentence.text().into(), intent: schema[self.reading.intent].name.clone(), slots }
     }
 

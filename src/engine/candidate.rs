@@ -6,7 +6,7 @@ use crate::frame::Sources;
 use crate::rank::{Feature, General, Outlook};
 use crate::recognise::single::Precedence;
 use crate::resolve::{Agreement, Evidence, Fault, Outcome, Resolution};
-use crate::schema::{PatternId, Reading};
+use crate::schema::{Filler, PatternId, Reading};
 use crate::text::Source;
 
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Candidate {
     pub outlook: Outlook,
     /// An example gives this very sentence this reading.
     pub is_taught: bool,
-    /// A pretrained model finds that the sentence means what the intent's patterns mean.
+    /// It has a pattern's meaningful words and no others, or a pretrained model finds that it means the same.
     pub is_paraphrase: bool,
     /// How many meaningful words its nearest pattern lacks.
     pub unexplained: u8,
@@ -42,9 +42,13 @@ pub struct Candidate {
 pub enum Refusal {
     Fault(Fault),
     Negated(Source),
+    /// It is a question, and the intent has none.
+    Asked(Source),
     Unexplained(Source),
     /// No word speaks for the intent, or for one of its variants over another.
     Vague,
+    /// A pattern fits only because its open slots take any words.
+    Swallows,
 }
 
 /// No reading is outranked by one of a later tier.
@@ -66,6 +70,10 @@ impl Candidate {
         Self { refusal: resolution.fault.map(Refusal::Fault), reading, resolution, sources, ..Self::default() }
     }
 
+    pub fn leaves(&self) -> impl Iterator<Item = (&Filler, &Evidence)> {
+        self.resolution.of(&self.reading)
+    }
+
     pub fn tier(&self) -> Tier {
         match (self.refusal, self.pattern) {
             (Some(Refusal::Fault(Fault::Disabled)), _) => Tier::Disabled,
@@ -82,9 +90,8 @@ impl Candidate {
 
     /// Whether a pattern has every word as it stands, so that none is misspelt, even if a context rule then failed.
     pub fn needs_no_correction(&self) -> bool {
-        let is_exact = |slot: &Evidence| matches!(slot.outcome, Outcome::Listed | Outcome::Value);
         self.tier() <= Tier::Settled
-            || self.pattern.is_some() && self.refusal.is_some() && self.resolution.slots.iter().all(is_exact)
+            || self.pattern.is_some() && self.refusal.is_some() && self.resolution.slots.iter().all(Evidence::is_known)
     }
 
     /// Of its least similar name.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::wording::Wording;
 use super::{Engine, Scratch};
 use crate::frame::Parse;
-use crate::resolve::{Agreement, Outcome, Request};
-use crate::schema::{Intent, Type, TypeKind};
+use crate::resolve::{Agreement, Request};
+use crate::schema::{Filler, Intent, IntentSlot, Type, TypeKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Footing {
@@ -67,6 +67,23 @@ impl Engine {
         self.clause_of(wording, parse, scratch)
     }
 
+    /// Gives a clause that the machine found alone its confidence and its explanation.
+    pub(super) fn ranked(&self, found: Clause, request: &Request, scratch: &mut Scratch) -> Clause {
+        if request.exact {
+            return found;
+        }
+        let ranked = self.clause(found.wording.clone(), request, scratch);
+        if ranked.is_pattern() { Clause { borrows: found.borrows, ..ranked } } else { found }
+    }
+
+    /// An order of several items is one command, where its intent can hold them all.
+    pub(super) fn are_items_of_one(&self, clauses: &[Clause]) -> bool {
+        let holds_all =
+            |slot: &IntentSlot| slot.many && clauses.iter().all(|clause| clause.has_slot(&self.schema()[slot.slot]));
+        clauses.iter().all(|clause| clause.parse.intent == clauses[0].parse.intent)
+            && self.intent_of(&clauses[0].parse).is_some_and(|intent| intent.slots.iter().any(holds_all))
+    }
+
     /// `parse` is the latest that was made with the scratch.
     pub(super) fn clause_of(&self, wording: Wording, parse: Parse, scratch: &Scratch) -> Clause {
         let Some(winner) = scratch.candidates.first().filter(|_| parse.intent.is_some()) else {
@@ -79,16 +96,13 @@ impl Engine {
             _ if clashes || winner.similarity() < 1.0 => Footing::Loose,
             _ => Footing::Firm,
         };
-        let (schema, sentence) = (self.schema(), &scratch.texts[winner.transcript].lattice.sentence);
-        let (mut evidence, mut free) = (evidence.iter(), Vec::new());
-        winner.reading.for_each_leaf(&mut |filler| {
-            if evidence.next().is_some_and(|slot| !matches!(slot.outcome, Outcome::Listed | Outcome::Value)) {
-                let kinds = schema[winner.reading.intent].slot(filler.slot).map_or(&[][..], |slot| &slot.types);
-                let is_text = |kind: &Type| kind.name == "text" && matches!(kind.kind, TypeKind::Wildcard { .. });
-                let is_dictated = kinds.iter().any(|&kind| is_text(&schema[kind]));
-                free.push(Free { place: sentence.code_points(filler.source), is_dictated });
-            }
-        });
+        let (schema, text) = (self.schema(), &scratch.texts[winner.transcript]);
+        let free = |(filler, _): (&Filler, _)| {
+            let kinds = schema[winner.reading.intent].slot(filler.slot).map_or(&[][..], |slot| &slot.types);
+            let is_text = |kind: &Type| kind.name == "text" && matches!(kind.kind, TypeKind::Wildcard { .. });
+            Free { place: text.place(filler.source), is_dictated: kinds.iter().any(|&kind| is_text(&schema[kind])) }
+        };
+        let free = winner.leaves().filter(|(_, evidence)| !evidence.is_known()).map(free).collect();
         Clause { wording, parse, footing, free, borrows: false }
     }
 }

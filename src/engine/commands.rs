@@ -10,6 +10,7 @@ use super::wording::{Wording, place_of_span};
 use super::{Engine, Scratch};
 use crate::frame::Parse;
 use crate::resolve::{Outcome, Request};
+use crate::text::{Sentence, Words};
 use crate::values::Cue;
 
 /// Every run of parts is parsed, so a sentence with more, or a longer one, is not cut.
@@ -25,8 +26,12 @@ pub(crate) enum Commands {
 }
 
 impl Engine {
-    /// What [`Engine::parse`] answers, given the sentence as one command.
-    pub(super) fn with_further_commands(&self, whole: Parse, request: &Request, scratch: &mut Scratch) -> Parse {
+    /// What a sentence means. Text longer than [`LONGEST_SENTENCE`](super::LONGEST_SENTENCE) is not understood.
+    pub fn parse(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
+        if let Some(clauses) = self.plain_commands(text, request, scratch) {
+            return join(clauses, text);
+        }
+        let whole = self.parse_command(text, request, scratch);
         if !self.may_be_several(&whole, scratch) {
             return whole;
         }
@@ -47,6 +52,9 @@ impl Engine {
 
     /// The sentence's commands, each with a text of its own.
     pub(crate) fn commands(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Commands {
+        if let Some(clauses) = self.plain_commands(text, request, scratch) {
+            return Commands::Several(clauses);
+        }
         let whole = self.parse_command(text, request, scratch);
         let may_be_several = self.may_be_several(&whole, scratch);
         let whole = self.clause_of(Wording::new(&whole.text), whole, scratch);
@@ -67,15 +75,33 @@ impl Engine {
         let sentence = &scratch.texts[winner.map_or(0, |winner| winner.transcript)].lattice.sentence;
         let conjunctions = self.locale.phrasebook().find(Cue::And, sentence.text());
         let Some(winner) = winner.filter(|winner| winner.tier() <= Tier::Settled) else {
-            return !conjunctions.is_empty();
+            return !conjunctions.is_empty() || winner.is_none() && has_comma(&whole.text);
         };
         // A conjunction that is the pattern's own word, as in "an hour and ten minutes", parts nothing.
-        let (mut is_swallowed, mut evidence) = (false, winner.resolution.slots.iter());
-        winner.reading.for_each_leaf(&mut |filler| {
-            is_swallowed |= evidence.next().is_some_and(|slot| slot.outcome == Outcome::Free)
-                && conjunctions.iter().any(|&conjunction| filler.source.overlaps(sentence.source(conjunction)));
-        });
-        is_swallowed
+        winner.leaves().filter(|(_, evidence)| evidence.outcome == Outcome::Free).any(|(filler, _)| {
+            conjunctions.iter().any(|&conjunction| filler.source.overlaps(sentence.source(conjunction)))
+        })
+    }
+
+    /// The commands of a sentence whose parts are all whole patterns, found without guessing at the sentence as one.
+    fn plain_commands(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Option<Vec<Clause>> {
+        let model = self.model.as_deref().filter(|_| !request.exact && request.alternatives.is_empty())?;
+        if self.schema().patterns.is_empty() || text.len() > LONGEST_CUT {
+            return None;
+        }
+        let sentence = Sentence::new(text, self.locale.language());
+        if self.locale.phrasebook().find(Cue::And, sentence.text()).is_empty() && !has_comma(text)
+            || model.recognisers.has_example(&Words::new(&sentence))
+        {
+            return None;
+        }
+        let exact = Request { exact: true, explain: false, ..request.clone() };
+        let Commands::Several(cut) = self.commands(text, &exact, scratch) else { return None };
+        if !cut.iter().all(Clause::is_closed) || self.are_items_of_one(&cut) {
+            return None;
+        }
+        let own = Request { always_answer: false, ..request.clone() };
+        Some(cut.into_iter().map(|clause| self.ranked(clause, &own, scratch)).collect())
     }
 
     fn cut(&self, whole: Clause, request: &Request, scratch: &mut Scratch) -> Commands {
@@ -104,7 +130,7 @@ impl Engine {
         let commas = (1..letters.len()).filter(|&at| matches!(letters[at - 1..=at], [',' | ';', ' '] | ['，', _]));
         let mut cuts: Vec<_> = conjunctions.iter().map(|&span| place_of_span(&sentence, span)).collect();
         // A list has its commas before its last conjunction.
-        let last = cuts.last().map_or(0, |cut| cut.start);
+        let last = cuts.last().map_or(letters.len(), |cut| cut.start);
         cuts.extend(commas.filter(|&at| at < last).map(|at| at - 1..at));
         cuts.push(letters.len()..letters.len());
         cuts.sort_by_key(|cut| cut.start);
@@ -112,6 +138,10 @@ impl Engine {
         let parts = cuts.into_iter().map(|cut| std::mem::replace(&mut start, cut.end)..cut.start);
         parts.filter(|part| !wording.part(part.clone()).words(self.locale.language()).is_empty()).collect()
     }
+}
+
+fn has_comma(text: &str) -> bool {
+    text.contains([',', ';', '，'])
 }
 
 /// The first command at the top and the others in `then`, all counting in the whole sentence.

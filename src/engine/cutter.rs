@@ -8,7 +8,6 @@ use super::wording::{Wording, covers, leaves, overlap, place};
 use super::{Engine, Scratch};
 use crate::frame::{Parse, Slot};
 use crate::resolve::Request;
-use crate::schema::IntentSlot;
 use crate::values::Cue;
 
 /// A part that no pattern matches must be this sure, and this long, to count as a command of its own.
@@ -87,9 +86,12 @@ impl Cutter<'_> {
                 .into_iter()
                 .find_map(|cue| self.splicer.refer(earlier.into(), &words, cue, scratch));
             let is_another = |(clause, _): &Splice| self.is_another(&earlier.parse, &clause.parse);
-            let spliced = referring.or_else(|| self.splicer.substitute(earlier.into(), &words, is_another, scratch));
+            let spliced = referring.or_else(|| {
+                self.may_be_another(&words)
+                    .then(|| self.splicer.substitute(earlier.into(), &words, is_another, scratch))?
+            });
             if let Some((clause, _)) = spliced {
-                return self.finish(clause, scratch);
+                return self.engine.ranked(clause, self.request, scratch);
             }
         }
         let is_weak = alone.footing == Footing::Guess
@@ -107,6 +109,7 @@ impl Cutter<'_> {
 
     fn read_sharing_ends(&self, parts: Range<usize>, scratch: &mut Scratch) -> Option<Vec<Clause>> {
         let part = |index: usize| self.words(index..index + 1);
+        self.may_be_another(&part(parts.end - 1)).then_some(())?;
         let [first, last] = self.splicer.share_ends(&part(parts.start), &part(parts.end - 1), scratch)?;
         self.is_another(&first.parse, &last.parse).then_some(())?;
         let mut clauses = vec![first];
@@ -114,7 +117,12 @@ impl Cutter<'_> {
             clauses.push(self.splicer.substitute((&clauses[0]).into(), &part(index), |_| true, scratch)?.0);
         }
         clauses.push(last);
-        Some(clauses.into_iter().map(|clause| self.finish(clause, scratch)).collect())
+        Some(clauses.into_iter().map(|clause| self.engine.ranked(clause, self.request, scratch)).collect())
+    }
+
+    /// Rules out, before any splice is tried, what [`Self::is_another`] would not accept.
+    fn may_be_another(&self, words: &Wording) -> bool {
+        !self.request.exact || self.splicer.has_name(words)
     }
 
     /// Whether a command that shares words with another is about something else. "An hour and 30" is one thing.
@@ -128,20 +136,11 @@ impl Cutter<'_> {
             || differs && !self.request.exact && !news.iter().any(is_number)
     }
 
-    /// Splices are found by the machine alone. The one that is kept gets a confidence and an explanation.
-    fn finish(&self, spliced: Clause, scratch: &mut Scratch) -> Clause {
-        let ranked = self.engine.clause(spliced.wording.clone(), self.request, scratch);
-        if ranked.is_pattern() { Clause { borrows: true, ..ranked } } else { spliced }
-    }
-
     pub fn beats_whole(&self, cut: &[Clause]) -> bool {
         let whole = self.whole;
         let has_pattern = cut.iter().any(Clause::is_pattern);
         let Some(intent) = self.engine.intent_of(&whole.parse) else { return has_pattern || self.are_distinct(cut) };
-        // An order of several items is one command, where the intent can hold them all.
-        let holds_all =
-            |slot: &IntentSlot| slot.many && cut.iter().all(|clause| clause.has_slot(&self.engine.schema()[slot.slot]));
-        if cut.iter().all(|clause| clause.parse.intent == whole.parse.intent) && intent.slots.iter().any(holds_all) {
+        if cut[0].parse.intent == whole.parse.intent && self.engine.are_items_of_one(cut) {
             return false;
         }
         if whole.is_pattern() {
@@ -156,16 +155,23 @@ impl Cutter<'_> {
         let confidence: f32 = cut.iter().map(|clause| clause.parse.confidence).product();
         cut.iter().all(Clause::is_pattern)
             || has_pattern && !intent.is_well_taught()
-            || self.are_distinct(cut) && confidence > whole.parse.confidence
+            || self.are_distinct(cut) && (confidence > whole.parse.confidence || self.is_oddly_joined())
     }
 
-    /// Half of one command often looks like another, so guesses must each bring an intent and a slot of their own.
+    /// Whether the whole sentence is a guess at an intent whose own sentences never have a conjunction.
+    fn is_oddly_joined(&self) -> bool {
+        let Parse { domain, intent, .. } = &self.whole.parse;
+        let intent = intent.as_ref().and_then(|intent| self.engine.schema().intent_named(domain.as_deref(), intent));
+        intent.zip(self.engine.model()).is_some_and(|(intent, model)| !model.recognisers.moods.joins(intent.0))
+    }
+
+    /// Half of one command often looks like another, so guesses must each bring an intent, and mostly a slot.
     fn are_distinct(&self, cut: &[Clause]) -> bool {
         let has_slot =
             |clause: &Clause| clause.is_pattern() || clause.parse.slots.iter().any(|slot| slot.text.is_some());
         let crosses_a_cut = |at: Range<usize>| self.parts.iter().filter(|part| overlap(part, &at)).count() > 1;
         cut.windows(2).all(|pair| pair[0].parse.intent != pair[1].parse.intent)
-            && cut.iter().all(has_slot)
+            && (cut.iter().all(has_slot) || self.is_oddly_joined())
             && !self.whole.parse.slots.iter().filter_map(place).any(crosses_a_cut)
     }
 

@@ -1,29 +1,22 @@
 //! A candidate's features, for the rerankers and for the confidence.
 
-use smallvec::SmallVec;
-
 use super::candidate::Candidate;
+use super::odds::Odds;
 use crate::frame::Sources;
 use crate::rank::{Feature, General, Lookup, Outlook};
 use crate::recognise::bayes::Ballot;
 use crate::recognise::input::{Input, Mention, Tagged, visit};
+use crate::recognise::mood::Mood;
 use crate::recognise::series::Sifted;
 use crate::recognise::tagger::Tagging;
 use crate::resolve::{Agreement, Lexicon, Outcome};
-use crate::schema::{Filler, TypeId};
+use crate::schema::TypeId;
 use crate::text::{Shape, Words};
 
 /// No probability counts as less than `e` to this power.
 const FLOOR: f32 = -12.0;
 /// About the cosine between a new sentence and the typical ones of its intent.
 pub const USUAL_LIKENESS: f32 = 0.65;
-
-pub struct Odds {
-    /// Log-probabilities.
-    pub intents: Vec<f32>,
-    /// Probabilities.
-    pub domains: SmallVec<[f32; 32]>,
-}
 
 /// What the statistical recognisers made of one sentence.
 pub struct Evidence<'a> {
@@ -34,11 +27,12 @@ pub struct Evidence<'a> {
     pub ballot: &'a Ballot,
     pub tagging: &'a Tagging<'a>,
     pub knows_outside: bool,
+    pub mood: &'a Mood,
 }
 
 /// Sets of a sentence's first 64 words.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Wording {
+pub struct WordSets {
     /// In no slot, and no punctuation.
     pub free: u64,
     /// Training never saw them with the intent.
@@ -47,10 +41,16 @@ pub struct Wording {
     pub name_like: u64,
     /// They are a listed name or a value.
     pub named: u64,
+    /// Only where the guard needs it: the word outside slots that speaks most for the intent, negations apart.
+    pub telling: Option<usize>,
+    /// The negations whose clause has little of what speaks for the intent.
+    pub asides: u64,
+    /// In no slot, meaningful, and seen with the intent.
+    pub anchors: u64,
 }
 
 impl Evidence<'_> {
-    pub fn before_resolving(&self, candidate: &mut Candidate, slots: &[Tagged], probability: f32) -> Wording {
+    pub fn before_resolving(&self, candidate: &mut Candidate, slots: &[Tagged], probability: f32) -> WordSets {
         let (intent, margins) = (candidate.reading.intent, self.tagging.margins());
         let domain = self.odds.domains[self.lexicon.schema[intent].domain.index()].ln().max(FLOOR);
         let (margin, tagging, usual) =
@@ -70,6 +70,7 @@ impl Evidence<'_> {
             (General::Likeness, likeness),
             (General::Tagging, tagging),
             (General::Certainty, probability),
+            (General::Phrasing, (self.tagging.surplus(intent.0, slots) / 5.0).clamp(FLOOR, -FLOOR)),
             (General::SlotCounts, usual.counts.max(FLOOR)),
             (General::SlotValues, usual.values.max(FLOOR)),
             (General::SlotOrder, (usual.order as f32).ln_1p()),
@@ -90,26 +91,30 @@ impl Evidence<'_> {
             self.sifted.firings.iter().filter(|firing| firing.intent == intent.0).filter_map(|firing| firing.authored),
         );
 
-        let (mut wording, mut unknown, mut words) = (Wording::default(), 0u64, 0);
+        let (mut sets, mut unknown, mut small, mut words) = (WordSets::default(), 0u64, 0u64, 0);
         for at in (0..self.input.words.len().min(64)).filter(|&at| self.input.words[at].shape != Shape::Mark) {
             let (is_known, is_familiar) = self.tagging.knows(at, intent.0);
-            wording.free |= 1 << at & !in_slots;
-            wording.foreign |= u64::from(!is_familiar) << at;
+            sets.free |= 1 << at & !in_slots;
+            sets.foreign |= u64::from(!is_familiar) << at;
             unknown |= u64::from(!is_known) << at;
+            small |= u64::from(self.lexicon.locale.words().is_filler(self.input.words[at].hash)) << at;
             words += 1;
         }
-        wording.named = self.input.mentions.iter().fold(0, |all, mention| all | bits(mention.words()));
-        let share = |set: u64| (set & wording.free).count_ones() as f32 / wording.free.count_ones().max(1) as f32;
-        let is_rival = |(other, _): &(usize, &f32)| {
-            *other != intent.index() && self.odds.intents.get(*other).is_some_and(|odds| *odds > -1e6)
-        };
+        sets.named = self.input.mentions.iter().fold(0, |all, mention| all | bits(mention.words()));
+        sets.anchors = sets.free & !sets.foreign & !small;
+        if !self.mood.negations.is_empty() || sets.anchors == 0 && slots.is_empty() {
+            self.weigh_words(intent.0, &mut sets);
+        }
+        let share = |set: u64| (set & sets.free).count_ones() as f32 / sets.free.count_ones().max(1) as f32;
+        let is_rival = |(other, _): &(usize, &f32)| *other != intent.index() && self.odds.allows(*other);
         candidate.outlook = Outlook {
             margin,
             rival_margin: margins.iter().enumerate().filter(is_rival).map(|(_, margin)| *margin).fold(-2.0, f32::max),
             outside_margin: margins.last().copied().filter(|_| self.knows_outside),
             tagging,
             unknown: share(unknown),
-            foreign: share(wording.foreign),
+            foreign: share(sets.foreign),
+            anchors: sets.anchors.count_ones(),
             words: words.max(1),
             likeness,
             ..Outlook::default()
@@ -117,7 +122,23 @@ impl Evidence<'_> {
         if self.lexicon.request.explain {
             self.explain(candidate);
         }
-        wording
+        sets
+    }
+
+    fn weigh_words(&self, intent: u32, sets: &mut WordSets) {
+        let (words, negations) = (self.input.words, &self.mood.negations);
+        let mut votes = self.tagging.votes(intent);
+        for (vote, word) in votes.iter_mut().zip(words) {
+            *vote = if negations.iter().any(|(_, said)| said.overlaps(word.source)) { 0.0 } else { vote.max(0.0) };
+        }
+        let free = (0..votes.len().min(64)).filter(|&at| sets.free >> at & 1 == 1 && votes[at] > 0.0);
+        sets.telling = free.max_by(|&a, &b| votes[a].total_cmp(&votes[b]));
+        for &(at, _) in negations {
+            // Punctuation that normalising dropped ends a clause.
+            let clause = votes[at..].iter().zip(&words[at..]).take_while(|(_, word)| !word.span.is_empty());
+            let is_aside = clause.map(|(vote, _)| vote).sum::<f32>() < votes.iter().sum::<f32>() / 2.0;
+            sets.asides |= if is_aside { bits(at..at + 1) } else { 0 };
+        }
     }
 
     fn explain(&self, candidate: &mut Candidate) {
@@ -147,10 +168,8 @@ pub fn without_statistics(lexicon: Lexicon, candidate: &mut Candidate) {
 
 pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Words, mentions: &[Mention]) {
     let Candidate { reading, resolution, features, outlook, .. } = candidate;
-    let mut leaves = SmallVec::<[&Filler; 8]>::new();
-    reading.for_each_leaf(&mut |filler| leaves.push(filler));
     let (mut read, mut unread, mut names, mut unlisted_words) = (0.0, 0.0, 0, 0);
-    for (filler, evidence) in leaves.into_iter().zip(&resolution.slots) {
+    for (filler, evidence) in resolution.of(reading) {
         let range = words.touching(filler.source);
         let mut add = |what: Lookup, value: f32| {
             features.extend((value != 0.0).then_some((Feature::Lookup { slot: evidence.slot.0, what }, value)))
@@ -183,7 +202,7 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
             };
             add(Lookup::Inside, names_here().any(holds).into());
         }
-        unlisted_words += if matches!(evidence.outcome, Outcome::Listed | Outcome::Value) { 0 } else { range.len() };
+        unlisted_words += if evidence.is_known() { 0 } else { range.len() };
     }
     outlook.unlisted = unlisted_words as f32 / words.len().max(1) as f32;
     outlook.words = outlook.words.max(1);

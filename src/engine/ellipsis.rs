@@ -9,7 +9,9 @@ use super::clause::{Clause, Footing};
 use super::wording::{Wording, covers, leaves, overlap, place, place_of_span};
 use super::{Engine, Scratch};
 use crate::frame::Parse;
-use crate::resolve::Request;
+use crate::resolve::{Lattice, Lexicon, Request};
+use crate::schema::TypeId;
+use crate::text::Words;
 use crate::values::Cue;
 
 /// Splicing tries every range of words, so both sides are bounded.
@@ -146,6 +148,20 @@ impl<'a> Splicer<'a> {
         let mut said = clause.parse.slots.iter().filter_map(place);
         let only = said.next().filter(|_| said.next().is_none());
         only.is_some_and(|name| !self.has_meaning(&clause.wording.with(name, &Wording::default()).0))
+    }
+
+    /// Whether a listed name, or a value that is no plain number, begins at one of the words.
+    pub fn has_name(&self, wording: &Wording) -> bool {
+        let (lexicon, mut lattice, mut found) = (self.engine.lexicon(&self.request), Lattice::default(), false);
+        lattice.read(&wording.text(), lexicon.locale);
+        let kinds = lexicon.schema.readers_in_use.iter();
+        let kinds = kinds.filter(|&&kind| Lexicon::spotted_kind(lexicon.schema, kind) != TypeId::NUMBER);
+        Words::new(&lattice.sentence).iter().any(|word| {
+            for &kind in kinds.clone() {
+                lexicon.read_at(kind, &mut lattice, word.span.start as usize, |_, _| found = true);
+            }
+            found
+        })
     }
 
     /// Whether it has any word but articles and courtesies.

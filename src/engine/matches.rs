@@ -3,7 +3,7 @@
 use super::candidate::{Candidate, Tier};
 use crate::frame::Sources;
 use crate::recognise::single::{self, Machine};
-use crate::resolve::{Fault, Lattice, Lexicon, Outcome, Resolver};
+use crate::resolve::{Fault, Lattice, Lexicon, Resolver};
 use crate::schema::{Reading, Schema};
 
 const MOST_KEPT: usize = 8;
@@ -26,12 +26,15 @@ pub fn propose(
         let mut kept = 0;
         for found in &scratch.matches {
             let mut reading = scratch.reading(found, lexicon, lattice);
-            let resolution = Resolver { lexicon, lattice, words: &[], near: !request.exact }.resolve(&mut reading);
+            let mut resolver = Resolver { lexicon, lattice, words: &[], near: !request.exact };
+            if loose && !resolver.can_correct(&reading) {
+                continue;
+            }
+            let resolution = resolver.resolve(&mut reading);
             let earlier = &candidates[first..];
             let is_wanted = match resolution.fault {
                 Some(Fault::Context(_) | Fault::Keywords(_)) => !loose && earlier.len() - kept < MOST_REFUSED,
                 Some(_) => false,
-                None if loose && resolution.slots.iter().any(|slot| slot.outcome == Outcome::NoMatch) => false,
                 None => !earlier
                     .iter()
                     .any(|other| other.refusal.is_none() && is_same_frame(lexicon.schema, &other.reading, &reading)),

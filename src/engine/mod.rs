@@ -11,10 +11,15 @@ mod guard;
 mod guesses;
 mod matches;
 mod model;
+mod odds;
+mod pool;
 mod present;
 mod ranking;
+mod rewording;
+mod transcripts;
 pub(crate) mod wording;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::candidate::Candidate;
 pub use self::model::Model;
 pub(crate) use self::model::{Ranker, Recognisers, lesson_key, sentence_key};
+use self::rewording::Rewording;
 use crate::catalog::Catalog;
 use crate::frame::Parse;
 use crate::rank::Gazetteer;
@@ -31,13 +37,11 @@ use crate::recognise::vectors::{Encode, Vectors};
 use crate::recognise::{bayes, series, tagger};
 use crate::resolve::{Lattice, Lexicon, Request, Thesaurus};
 use crate::schema::Schema;
-use crate::text::{Sentence, Words};
+use crate::text::{Sentence, Source, Words};
 use crate::values::Locale;
 
 /// Longer text is refused at once, in bytes.
 pub const LONGEST_SENTENCE: usize = 16 * 1024;
-/// How many of a speech recogniser's transcripts are read.
-const MOST_TRANSCRIPTS: usize = 16;
 
 /// What the grammars and examples of a project compile to.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -77,6 +81,20 @@ struct Text {
     lattice: Lattice,
     words: Words,
     mentions: Vec<Mention>,
+    /// Where these are not the words that were said.
+    rewording: Option<Rewording>,
+}
+
+impl Text {
+    fn as_said(&self) -> &str {
+        self.rewording.as_ref().map_or(self.lattice.sentence.original(), |rewording| &rewording.original)
+    }
+
+    /// The code points of what was said that a part stands for.
+    fn place(&self, part: Source) -> Range<usize> {
+        let place = self.lattice.sentence.code_points(part);
+        self.rewording.as_ref().and_then(|rewording| rewording.origin(place.clone())).unwrap_or(place)
+    }
 }
 
 impl Compiled {
@@ -164,18 +182,12 @@ impl Engine {
         Lexicon { schema, catalogs: &self.catalogs, locale: &self.locale, request, thesaurus, hidden: None }
     }
 
-    /// What a sentence means. Text longer than [`LONGEST_SENTENCE`] is not understood.
-    pub fn parse(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
-        let whole = self.parse_command(text, request, scratch);
-        self.with_further_commands(whole, request, scratch)
-    }
-
     /// Reads the whole text as one command.
     pub(crate) fn parse_command(&self, text: &str, request: &Request, scratch: &mut Scratch) -> Parse {
         let lexicon = self.lexicon(request);
         let model = self.model.as_deref().filter(|_| !request.exact);
         scratch.candidates.clear();
-        for (index, (text, heard)) in transcripts(text, &request.alternatives).take(MOST_TRANSCRIPTS).enumerate() {
+        for (index, (text, heard)) in transcripts::to_read(text, &request.alternatives, &self.locale).enumerate() {
             self.propose(lexicon, model.map(|model| &model.recognisers), text, (index, heard), scratch);
         }
         let decision = if request.exact {
@@ -183,7 +195,12 @@ impl Engine {
         } else {
             let ranker = model
                 .map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
-            ranker.rank(self.schema(), &mut scratch.candidates);
+            ranker.rank(self.schema(), &mut scratch.candidates, request.always_answer);
+            if let Some(model) = model.filter(|model| model.recognisers.synonyms.has_any())
+                && !ranker.decide(&scratch.candidates, false).answers
+            {
+                self.reword(lexicon, model, scratch);
+            }
             ranker.decide(&scratch.candidates, request.always_answer)
         };
         present::parse(lexicon, text, &decision, scratch)
@@ -201,7 +218,8 @@ impl Engine {
         if scratch.texts.len() <= transcript {
             scratch.texts.resize_with(transcript + 1, Text::default);
         }
-        let lattice = &mut scratch.texts[transcript].lattice;
+        let Text { lattice, rewording, .. } = &mut scratch.texts[transcript];
+        *rewording = None;
         lattice.read(if text.len() > LONGEST_SENTENCE { "" } else { text }, lexicon.locale);
         if lattice.sentence.text().is_empty() {
             return;
@@ -213,19 +231,4 @@ impl Engine {
         }
         scratch.candidates[first..].iter_mut().for_each(|candidate| candidate.heard_as(transcript, heard));
     }
-}
-
-/// The sentence and its alternatives, each with the logarithm of its score against the best.
-fn transcripts<'a>(text: &'a str, alternatives: &'a [(String, f32)]) -> impl Iterator<Item = (&'a str, f32)> {
-    let are_probabilities = alternatives.iter().all(|(_, score)| (0.0..=1.0).contains(score));
-    let log = move |score: f32| if are_probabilities { score.max(1e-6).ln() } else { score };
-    let best = alternatives.iter().map(|(_, score)| log(*score)).fold(f32::MIN, f32::max);
-    let own = alternatives.iter().find(|(other, _)| other == text).map(|(_, score)| log(*score));
-    // A sentence with no score of its own is the recogniser's first choice.
-    let top = if own.is_none() && are_probabilities { best + 0.1 } else { best };
-    let others = alternatives
-        .iter()
-        .filter(move |(other, _)| other != text)
-        .map(move |(other, score)| (other.as_str(), (log(*score) - top).max(-20.0)));
-    std::iter::once((text, own.map_or(0.0, |own| (own - top).max(-20.0)))).chain(others)
 }

@@ -7,7 +7,9 @@ use crate::numeric::mix;
 use crate::rank::{Columns, Confidence, Ranking, Rerankers};
 use crate::recognise::bayes::Bayes;
 use crate::recognise::input::{Tagged, visit};
+use crate::recognise::mood::Moods;
 use crate::recognise::series::Series;
+use crate::recognise::synonyms::Synonyms;
 use crate::recognise::tagger::Tagger;
 use crate::schema::Schema;
 use crate::text::{Shape, Word};
@@ -24,6 +26,8 @@ pub struct Recognisers {
     pub tagger: Tagger,
     pub series: Series,
     pub bayes: Bayes,
+    pub moods: Moods,
+    pub synonyms: Synonyms,
     /// Whether examples taught the tagger what is out of scope.
     pub knows_outside: bool,
     /// The [`lesson_key`] and [`sentence_key`] of each example, where there are patterns for examples to overrule.
@@ -34,6 +38,12 @@ pub struct Recognisers {
 pub struct Ranker {
     pub rerankers: Rerankers,
     pub confidence: Confidence,
+}
+
+impl Recognisers {
+    pub fn has_example(&self, words: &[Word]) -> bool {
+        !self.taught.is_empty() && self.taught.contains(&sentence_key(words))
+    }
 }
 
 impl Ranker {

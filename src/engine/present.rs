@@ -2,7 +2,8 @@
 
 use super::candidate::{Candidate, Refusal};
 use super::ranking::Decision;
-use super::{Ranker, Scratch};
+use super::rewording::Rewording;
+use super::{Ranker, Scratch, Text};
 use crate::frame::{Hypothesis, Parse, Slot, Value, Why};
 use crate::rank::{Feature, General};
 use crate::resolve::{Fault, Lexicon};
@@ -10,10 +11,10 @@ use crate::schema::{Block, Schema};
 use crate::text::{Sentence, Source};
 
 pub fn parse(lexicon: Lexicon, text: &str, decision: &Decision, scratch: &Scratch) -> Parse {
-    let sentence = |candidate: &Candidate| &scratch.texts[candidate.transcript].lattice.sentence;
+    let source = |candidate: &Candidate| &scratch.texts[candidate.transcript];
     let winner = scratch.candidates.first().filter(|_| decision.answers);
     let mut parse = Parse {
-        text: winner.map_or(text, |winner| sentence(winner).original()).to_owned(),
+        text: winner.map_or(text, |winner| source(winner).as_said()).to_owned(),
         confidence: decision.confidence,
         ..Parse::default()
     };
@@ -21,7 +22,7 @@ pub fn parse(lexicon: Lexicon, text: &str, decision: &Decision, scratch: &Scratc
         let intent = &lexicon.schema[winner.reading.intent];
         (parse.domain, parse.intent) = (Some(lexicon.schema[intent.domain].name.clone()), Some(intent.name.clone()));
         (parse.sources, parse.slots, parse.block) =
-            (winner.sources, slots(lexicon, winner, sentence(winner)), block(lexicon.schema, winner));
+            (winner.sources, slots(lexicon, winner, source(winner)), block(lexicon.schema, winner));
     }
     if lexicon.request.explain {
         // The others share what the first leaves, but none is likelier than its score says.
@@ -31,8 +32,10 @@ pub fn parse(lexicon: Lexicon, text: &str, decision: &Decision, scratch: &Scratc
         let unit = decision.first.min((1.0 - decision.first) / others.max(f32::MIN_POSITIVE));
         let hypotheses = scratch.candidates.iter().enumerate().map(|(rank, candidate)| Hypothesis {
             confidence: if rank == 0 { decision.first } else { unit * odds(candidate) },
-            text: (candidate.transcript > 0).then(|| sentence(candidate).original().to_owned()),
-            ..hypothesis(lexicon, candidate, sentence(candidate), decision.ranker)
+            text: Some(source(candidate).as_said())
+                .filter(|said| *said != text && candidate.transcript > 0)
+                .map(str::to_owned),
+            ..hypothesis(lexicon, candidate, source(candidate), decision.ranker)
         });
         parse.hypotheses = Some(hypotheses.collect());
     }
@@ -43,8 +46,9 @@ fn block(schema: &Schema, candidate: &Candidate) -> Option<usize> {
     schema[candidate.reading.intent].blocks.iter().position(|&block| Some(block) == candidate.reading.block)
 }
 
-fn slots(lexicon: Lexicon, candidate: &Candidate, sentence: &Sentence) -> Vec<Slot> {
-    let mut slots = lexicon.slots(&candidate.reading, sentence);
+fn slots(lexicon: Lexicon, candidate: &Candidate, text: &Text) -> Vec<Slot> {
+    let mut slots = lexicon.slots(&candidate.reading, &text.lattice.sentence);
+    text.rewording.iter().for_each(|rewording| rewording.restore(&mut slots));
     let filters = candidate.filters.iter().filter(|_| candidate.pattern.is_none());
     for (name, value) in
         filters.flat_map(|&filter| &lexicon.schema[candidate.reading.intent].filters[filter as usize].slots)
@@ -54,10 +58,11 @@ fn slots(lexicon: Lexicon, candidate: &Candidate, sentence: &Sentence) -> Vec<Sl
     slots
 }
 
-fn hypothesis(lexicon: Lexicon, candidate: &Candidate, sentence: &Sentence, ranker: Option<&Ranker>) -> Hypothesis {
-    let (schema, slots) = (lexicon.schema, slots(lexicon, candidate, sentence));
+fn hypothesis(lexicon: Lexicon, candidate: &Candidate, text: &Text, ranker: Option<&Ranker>) -> Hypothesis {
+    let (schema, sentence, slots) = (lexicon.schema, &text.lattice.sentence, slots(lexicon, candidate, text));
     let intent = &schema[candidate.reading.intent];
     let mut notes = candidate.notes.clone();
+    notes.extend(text.rewording.iter().flat_map(Rewording::notes));
     note_corrections(&slots, &mut notes);
     notes.extend(candidate.is_taught.then(|| "an example has this sentence with this reading".to_owned()));
     let unranked =
@@ -122,7 +127,11 @@ fn refusal_in_words(schema: &Schema, refusal: Refusal, sentence: &Sentence) -> S
         Refusal::Negated(negation) => {
             format!("\"{}\" negates it, and no pattern or example of this intent has that", words(negation))
         }
+        Refusal::Asked(opening) => {
+            format!("\"{}\" makes it a question, and no pattern or example of this intent is one", words(opening))
+        }
         Refusal::Unexplained(word) => format!("no pattern of this intent explains \"{}\"", words(word)),
+        Refusal::Swallows => "its open slots take words that another reading explains better".into(),
         Refusal::Vague => "the words do not say clearly enough what is meant".into(),
         Refusal::Fault(Fault::Disabled) => "the request does not enable this intent".into(),
         Refusal::Fault(Fault::Slots) => "no pattern of this intent has this set of slots".into(),

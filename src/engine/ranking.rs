@@ -5,14 +5,17 @@ use std::cmp::{Ordering, Reverse};
 use smallvec::SmallVec;
 
 use super::Ranker;
-use super::candidate::{Candidate, Tier};
+use super::candidate::{Candidate, Refusal, Tier};
 use crate::numeric::log_sum_exp;
 use crate::rank::Outlook;
+use crate::resolve::Fault;
 use crate::schema::Schema;
 
 /// How far a reading stays behind one that a rule puts first, and behind one that is only more popular.
 const CLEAR_GAP: f32 = 4.0;
 const CLOSE_GAP: f32 = 0.5;
+/// A lead in the classifier's margin.
+const CLEARLY_BETTER: f32 = 0.3;
 /// The scope check learns from samples of the grammar, so it doubts any other wording too much.
 const PARAPHRASE_IN_SCOPE: f32 = 0.8;
 
@@ -34,11 +37,14 @@ pub fn decide_exactly(candidates: &mut [Candidate]) -> Decision<'static> {
 
 impl Ranker {
     /// Sorts the candidates, and leaves their calibrated scores in that order.
-    pub(crate) fn rank(&self, schema: &Schema, candidates: &mut [Candidate]) {
+    pub(crate) fn rank(&self, schema: &Schema, candidates: &mut [Candidate], always_answer: bool) {
         let domain = |candidate: &Candidate| schema[candidate.reading.intent].domain.index();
         for candidate in candidates.iter_mut() {
             candidate.score = self.rerankers.score(domain(candidate), &candidate.features);
             candidate.calibrated = self.rerankers.matching(domain(candidate)).apply(candidate.score);
+        }
+        if always_answer {
+            refuse_swallowers(candidates);
         }
         let hold_behind = |candidate: &mut Candidate, limit: f32, reason: &'static str| {
             if candidate.calibrated > limit {
@@ -117,7 +123,14 @@ impl Ranker {
         let is_paraphrase = first.is_paraphrase && first.refusal.is_none();
         let in_scope = if is_paraphrase { in_scope.max(PARAPHRASE_IN_SCOPE) } else { in_scope };
         let right = in_scope * self.confidence.right(&outlook);
-        let answers = is_sure || first.refusal.is_none() && self.confidence.accepts(&outlook);
+        // What a negation or a question is about is not done, and nor is the next best thing.
+        let is_second_best = candidates.iter().any(|rival| {
+            matches!(rival.refusal, Some(Refusal::Negated(_) | Refusal::Asked(_)))
+                && rival.outlook.margin > first.outlook.margin + CLEARLY_BETTER
+        });
+        let is_accepted =
+            first.refusal.is_none() && !is_second_best && (is_paraphrase || self.confidence.accepts(&outlook));
+        let answers = is_sure || is_accepted;
         // A rule's refusal is evidence that the statistics do not have.
         let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };
         Decision {
@@ -126,6 +139,21 @@ impl Ranker {
             first: if answers || first.refusal.is_none() { right } else { right / 2.0 },
             ranker: Some(self),
         }
+    }
+}
+
+/// Where no guess is turned down for its wording, a pattern whose open slots took unlisted words has no claim before it.
+fn refuse_swallowers(candidates: &mut [Candidate]) {
+    let is_loosely_worded = |guess: &&Candidate| {
+        matches!(
+            guess.refusal,
+            Some(Refusal::Vague | Refusal::Unexplained(_) | Refusal::Fault(Fault::Slots | Fault::Unlisted(_)))
+        )
+    };
+    let best = candidates.iter().filter(is_loosely_worded).map(|guess| guess.calibrated).fold(f32::MIN, f32::max);
+    let is_open = |candidate: &&mut Candidate| candidate.pattern.is_some() && candidate.tier() == Tier::Open;
+    for candidate in candidates.iter_mut().filter(is_open).filter(|candidate| candidate.calibrated < best) {
+        candidate.refusal = Some(Refusal::Swallows);
     }
 }
 

@@ -17,6 +17,16 @@ impl Wording {
         Self { letters: text.chars().zip((0..).map(Some)).collect() }
     }
 
+    /// A text with other words in place of some ranges, which are in order. Each new word stands for its whole range.
+    pub fn swapped(text: &str, swaps: &[(Range<usize>, String)]) -> Self {
+        let mut wording = Self::new(text);
+        for (gone, words) in swaps.iter().rev() {
+            let ends = [gone.start, gone.end - 1].map(Some).into_iter().cycle();
+            wording.letters.splice(gone.clone(), words.chars().zip(ends));
+        }
+        wording
+    }
+
     pub fn remembered(text: &str) -> Self {
         Self { letters: text.chars().map(|letter| (letter, None)).collect() }
     }

@@ -32,6 +32,8 @@ pub struct Outlook {
     /// Among the words outside the winner's slots: the share never seen at all, and the share never seen with its intent.
     pub unknown: f32,
     pub foreign: f32,
+    /// How many of those words are meaningful and were seen with its intent.
+    pub anchors: u32,
     /// The share of the words that the winner's slots hold without their being listed.
     pub unlisted: f32,
     pub words: usize,
@@ -53,7 +55,7 @@ impl Outlook {
         ]
     }
 
-    fn for_scope(&self) -> [f32; 11] {
+    fn for_scope(&self) -> [f32; 12] {
         let outside = self.outside_margin.map_or(0.0, |margin| margin + 1.0);
         let length = (self.words.max(1) as f32 / 7.0).ln();
         let (rival, calibrated) = (self.rival_margin.max(-1.5) + 1.0, self.calibrated.clamp(-8.0, 8.0) / 4.0);
@@ -69,6 +71,7 @@ impl Outlook {
             calibrated,
             self.margin.min(0.0),
             self.likeness,
+            1.0 / (1 + self.anchors * self.anchors) as f32,
         ]
     }
 }
@@ -115,7 +118,8 @@ impl Confidence {
             .map(|outcome| row(outcome, true))
             .chain(outside.iter().map(|outcome| row(outcome, false)))
             .collect();
-        let in_scope = Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0], SCOPE_PULL, &rows);
+        let in_scope =
+            Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0, 0.0], SCOPE_PULL, &rows);
         let confidence = Self { right, in_scope, most_doubt: MOST_DOUBT.0 };
         let right_guesses = inside.iter().filter(|row| row.truth == Truth::Right && row.weight >= 1.0);
         let mut doubts: Vec<f32> = right_guesses.map(|row| confidence.doubt(&row.outlook)).collect();

@@ -37,6 +37,7 @@ features! {
         SlotValues = 1.0 "usual kinds of value",
         SlotOrder = 0.1 "familiar order of slots",
         Wording = 0.3 "familiar wording",
+        Phrasing = 1.0 "how this reading is usually put",
         Slots = 0.0 "number of slots",
         Pattern = 3.0 "whole pattern matched",
         Unexplained = -1.0 "words that no pattern explains",

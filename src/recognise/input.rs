@@ -100,3 +100,9 @@ pub fn visit<'a>(slots: &'a [Tagged], each: &mut impl FnMut(&'a Tagged)) {
         visit(&slot.slots, each);
     }
 }
+
+/// Whether a word is in no slot, or only in ones that hold frames.
+pub fn is_outside(slots: &[Tagged], word: usize) -> bool {
+    let holder = slots.iter().find(|slot| slot.words.contains(&word));
+    holder.is_none_or(|slot| slot.tag.frame.is_some() && is_outside(&slot.slots, word))
+}

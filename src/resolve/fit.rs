@@ -2,8 +2,8 @@
 
 use crate::schema::outline::{Outline, Phrase, slot_bit};
 use crate::schema::{PatternId, Reading, Schema, SlotId, TypeKind};
-use crate::text::{Sentence, Shape, Word, hash_word};
-use crate::values::Locale;
+use crate::text::{Sentence, Shape, Word};
+use crate::values::{Locale, SmallWords};
 
 /// The best way through a pattern.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,20 +44,16 @@ pub struct Fitter<'a> {
     outline: &'a Outline,
     /// By the outline's word: where the sentence has it outside all slots.
     places: Vec<u64>,
-    is_filler: Vec<bool>,
+    small: &'a SmallWords,
     meaningful: u64,
     slots: u64,
     rules: Vec<Option<Fit>>,
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(schema: &'a Schema, locale: &Locale, reading: &Reading, sentence: &Sentence, words: &[Word]) -> Self {
+    pub fn new(schema: &'a Schema, locale: &'a Locale, reading: &Reading, sentence: &Sentence, words: &[Word]) -> Self {
         let outline = schema.outline();
-        let (mut places, mut is_filler) = (vec![0; outline.words().len()], vec![false; outline.words().len()]);
-        for word in locale.words().fillers.iter().filter_map(|filler| outline.word(hash_word(filler))) {
-            is_filler[word.0 as usize] = true;
-        }
-        let mut meaningful = 0;
+        let (mut places, mut meaningful, small) = (vec![0; outline.words().len()], 0, locale.words());
         for (index, word) in words.iter().enumerate().take(64) {
             let is_free = !reading.fillers.iter().any(|filler| filler.source.overlaps(word.source));
             let own = outline
@@ -68,11 +64,12 @@ impl<'a> Fitter<'a> {
             };
             if let Some(known) = is_free.then(|| own.or_else(akin)).flatten() {
                 places[known.0 as usize] |= 1 << index;
-                meaningful |= u64::from(!is_filler[known.0 as usize] && word.shape != Shape::Mark) << index;
+                let is_filler = small.is_filler(outline.words()[known.0 as usize].hash);
+                meaningful |= u64::from(!is_filler && word.shape != Shape::Mark) << index;
             }
         }
         let slots = reading.fillers.iter().fold(0, |slots, filler| slots | slot_bit(filler.slot));
-        Self { schema, outline, places, is_filler, meaningful, slots, rules: vec![None; schema.rules.len()] }
+        Self { schema, outline, places, small, meaningful, slots, rules: vec![None; schema.rules.len()] }
     }
 
     /// `None` if the pattern cannot have exactly the guess's slots. Those in `optional` may be left out.
@@ -98,7 +95,9 @@ impl<'a> Fitter<'a> {
                 let explained = self.places[word.0 as usize];
                 Fit {
                     explained,
-                    missing: u32::from(explained == 0 && !self.is_filler[word.0 as usize]),
+                    missing: u32::from(
+                        explained == 0 && !self.small.is_filler(self.outline.words()[word.0 as usize].hash),
+                    ),
                     is_partial: explained == 0,
                     ..Fit::default()
                 }

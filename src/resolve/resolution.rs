@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::schema::{BlockId, SlotId, TypeId};
+use crate::schema::{BlockId, Filler, Reading, SlotId, TypeId};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resolution {
@@ -67,7 +67,21 @@ pub enum Agreement {
     Agrees,
 }
 
+impl Evidence {
+    /// Whether the words are a listed name or a value, and not just text.
+    pub fn is_known(&self) -> bool {
+        matches!(self.outcome, Outcome::Listed | Outcome::Value)
+    }
+}
+
 impl Resolution {
+    /// Each filler of the reading that holds no frame, with what was found for it.
+    pub fn of<'a>(&'a self, reading: &'a Reading) -> impl Iterator<Item = (&'a Filler, &'a Evidence)> {
+        let mut leaves = SmallVec::<[&Filler; 8]>::new();
+        reading.for_each_leaf(&mut |filler| leaves.push(filler));
+        leaves.into_iter().zip(&self.slots)
+    }
+
     pub fn obeys(&self) -> bool {
         self.fault.is_none()
     }

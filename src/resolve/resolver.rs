@@ -35,6 +35,20 @@ impl Resolver<'_> {
         resolution
     }
 
+    /// Whether every name that is not listed as it stands comes near to one. It stops at the first that does not.
+    pub fn can_correct(&mut self, reading: &Reading) -> bool {
+        let (lexicon, block) = (self.lexicon, reading.block.map(|block| &self.lexicon.schema[block]));
+        reading.fillers.iter().all(|filler| match &filler.meaning {
+            Meaning::Frame(nested) => self.can_correct(nested),
+            Meaning::Unlisted => {
+                let (kinds, span) = (self.kinds(reading, block, filler), self.lattice.sentence.span(filler.source));
+                let mut readers = kinds.iter().flat_map(|kind| lexicon.schema.readers(kind));
+                readers.any(|&kind| !lexicon.read_near(kind, self.lattice, span).is_empty())
+            }
+            _ => true,
+        })
+    }
+
     fn frame(&mut self, reading: &mut Reading, resolution: &mut Resolution) {
         let intent = &self.lexicon.schema[reading.intent];
         if reading.block.is_some() || intent.blocks.is_empty() {
@@ -125,7 +139,7 @@ impl Resolver<'_> {
             let is_open = || kinds.iter().any(|&kind| matches!(lexicon.schema[kind].kind, TypeKind::Wildcard { .. }));
             // Where patterns define a slot, a few examples do not open it to any words.
             let intent = &lexicon.schema[reading.intent];
-            let is_learned = intent.blocks.is_empty() || intent.is_well_taught();
+            let is_learned = !intent.is_held_to_patterns();
             let in_examples = || is_learned && intent.slot(filler.slot).is_some_and(|slot| slot.in_examples);
             let is_ranged = || {
                 kinds.iter().all(|&kind| matches!(lexicon.schema[kind].kind, TypeKind::Range(_) | TypeKind::Regex(_)))

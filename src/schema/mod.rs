@@ -187,6 +187,13 @@ impl Schema {
         }
     }
 
+    /// The one kind of thing that an intent is about, if its context rules name only one: a key and its value.
+    pub fn subject(&self, intent: IntentId) -> Option<(&Name, &Value)> {
+        let rules = self[intent].blocks.iter().flat_map(|&block| &self[block].requires);
+        let mut kinds = rules.flat_map(|(key, values)| values.iter().map(move |value| (key, value)));
+        kinds.next().filter(|first| kinds.all(|other| other == *first))
+    }
+
     /// The frames that may fill a slot.
     pub fn frames_of<'a>(&'a self, slot: &'a IntentSlot) -> impl Iterator<Item = IntentId> + Clone + 'a {
         slot.types.iter().filter_map(|&kind| match self[kind].kind {
@@ -200,6 +207,11 @@ impl Intent {
     /// Whether its examples show enough real wording to be trusted over its patterns.
     pub fn is_well_taught(&self) -> bool {
         self.examples >= 30
+    }
+
+    /// Whether a guess at it must keep to its patterns' words and names.
+    pub fn is_held_to_patterns(&self) -> bool {
+        !self.blocks.is_empty() && !self.is_well_taught()
     }
 
     pub fn slot(&self, slot: SlotId) -> Option<&IntentSlot> {

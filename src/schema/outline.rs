@@ -19,6 +19,8 @@ pub struct Outline {
     patterns: Vec<PatternOutline>,
     words: Vec<PatternWord>,
     by_hash: FxHashMap<u64, WordId>,
+    /// Each intent's words, by their first byte.
+    by_opening: FxHashMap<(IntentId, u8), Vec<WordId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +47,7 @@ pub struct PatternOutline {
 #[derive(Clone, Debug)]
 pub struct PatternWord {
     pub text: Name,
+    pub hash: u64,
     /// Those whose patterns have it, ascending.
     pub intents: SmallVec<[IntentId; 4]>,
 }
@@ -93,12 +96,8 @@ impl Outline {
             };
             stem >= 4 && own - stem <= 1 && length - stem <= 2 || is_slip()
         };
-        let words =
-            self.words.iter().zip(0..).filter(|(word, _)| length >= 4 && word.text.as_bytes()[0] == said.as_bytes()[0]);
-        words
-            .filter(|(word, _)| word.intents.contains(&intent))
-            .find(|(word, _)| is_akin(word))
-            .map(|(_, id)| WordId(id))
+        let words = self.by_opening.get(&(intent, *said.as_bytes().first()?)).filter(|_| length >= 4)?;
+        words.iter().copied().find(|word| is_akin(&self.words[word.0 as usize]))
     }
 
     /// The slots that a phrase must fill, and that it may.
@@ -146,6 +145,12 @@ impl Builder<'_> {
             credit(&phrase, self.schema[pattern.block].intent, rules, words, &mut credited);
             let (must, may) = self.outline.slots(&phrase);
             self.outline.patterns.push(PatternOutline { phrase, must, may });
+        }
+        let Outline { words, by_opening, .. } = &mut self.outline;
+        for (word, id) in words.iter().zip(0..) {
+            for &intent in &word.intents {
+                by_opening.entry((intent, word.text.as_bytes()[0])).or_default().push(WordId(id));
+            }
         }
         self.outline
     }
@@ -243,7 +248,7 @@ impl Builder<'_> {
         let Outline { words, by_hash, .. } = &mut self.outline;
         let intern = |word: &str| {
             Phrase::Word(*by_hash.entry(hash_word(word)).or_insert_with(|| {
-                words.push(PatternWord { text: word.into(), intents: SmallVec::new() });
+                words.push(PatternWord { text: word.into(), hash: hash_word(word), intents: SmallVec::new() });
                 WordId(words.len() as u32 - 1)
             }))
         };

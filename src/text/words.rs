@@ -73,6 +73,11 @@ impl Words {
         }
     }
 
+    /// Lets words count as others, wherever hashes are compared.
+    pub fn rehash(&mut self, other: impl Fn(u64) -> Option<u64>) {
+        self.0.iter_mut().for_each(|word| word.hash = other(word.hash).unwrap_or(word.hash));
+    }
+
     /// The indices of the words that a part of the original text touches.
     pub fn touching(&self, source: Source) -> Range<usize> {
         let start = self.0.partition_point(|word| word.source.end <= source.start);

@@ -14,6 +14,8 @@ use crate::schema::{IntentId, Reading, Schema};
 const SAMPLE_WEIGHT: f32 = 0.3;
 /// One held-out sentence in this many also gives an invented one that is out of scope.
 const INVENT_EVERY: usize = 4;
+/// The share of made-up ones that keep the small words of a real one.
+const HOLLOWED: f32 = 0.4;
 const INVENTED_WEIGHT: f32 = 0.3;
 /// The share of sentences that are expected to be out of scope.
 const OUT_OF_SCOPE: f32 = 0.15;
@@ -68,6 +70,8 @@ pub fn hold(engine: &Engine, recognisers: &Recognisers, exercises: &[&Exercise])
                         .collect(),
                 );
                 propose(text, &request)
+            } else if rng.f32() < HOLLOWED {
+                propose(&invent::hollowed(exercise, engine.locale(), &mut rng), &request)
             } else {
                 let others: Vec<&Exercise> = (0..8).filter_map(|_| rng.choice(exercises).copied()).collect();
                 propose(&invent::nonsense(&others, engine.locale(), &mut rng), &request)
@@ -91,7 +95,7 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking) -> Ranker 
     let rerankers = Rerankers::train(Ranker::columns(schema), schema.domains.len(), &contests, ranking);
     let ranker = Ranker { rerankers, confidence: Confidence::default() };
     let outcome = |held: &mut Held| {
-        ranker.rank(schema, &mut held.candidates);
+        ranker.rank(schema, &mut held.candidates, false);
         let first = &held.candidates[0];
         let truth = match &held.right {
             // Patterns and rules decide these without asking.

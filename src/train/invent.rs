@@ -4,7 +4,7 @@ use fastrand::Rng;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::exercise::Exercise;
-use crate::text::{continues_word, is_unspaced};
+use crate::text::{Word, continues_word, is_unspaced};
 use crate::values::Locale;
 
 /// Letters of the given text in a new order, so that it looks like the project's script.
@@ -29,6 +29,18 @@ pub fn nonsense(others: &[&Exercise], locale: &Locale, rng: &mut Rng) -> String 
         chosen.map_or_else(|| word(&letters, rng), str::to_owned)
     });
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// A sentence that is out of scope, but built as a real one is: only its small words are left.
+pub fn hollowed(Exercise { sentence, words, .. }: &Exercise, locale: &Locale, rng: &mut Rng) -> String {
+    let letters: Vec<char> = sentence.text().chars().filter(|letter| letter.is_alphabetic()).collect();
+    let mut hollow = |said: &Word| match locale.words().is_filler(said.hash) {
+        true => sentence.slice(said.span).to_owned(),
+        false => word(&letters, rng),
+    };
+    let mut text: Vec<String> = words.iter().map(&mut hollow).collect();
+    text.extend(words.iter().all(|said| locale.words().is_filler(said.hash)).then(|| word(&letters, rng)));
+    text.join(" ")
 }
 
 pub fn regex_match(source: &str, rng: &mut Rng) -> Option<String> {

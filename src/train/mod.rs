@@ -20,10 +20,12 @@ use crate::frame::LabelledSentence;
 use crate::rank::Ranking;
 use crate::recognise::bayes::{Bayes, Estimate};
 use crate::recognise::input::Lesson;
+use crate::recognise::mood::Moods;
 use crate::recognise::series::{PhraseFilter, Series};
+use crate::recognise::synonyms::Synonyms;
 use crate::recognise::tagger::{Syllabus, Tagger};
 use crate::resolve::Lexicon;
-use crate::schema::{IntentId, Schema, SlotId};
+use crate::schema::{IntentId, Schema, SlotId, TypeKind};
 use crate::text::{Sentence, Words, hash_word};
 
 /// The rerankers learn little more from more held-out sentences than this, and each fold costs a whole tagger.
@@ -112,7 +114,26 @@ fn recognisers(
     };
     let (tagger, (series, bayes)) = rayon::join(|| Tagger::train(&lessons, &syllabus), feng);
     let knows_outside = lessons.iter().any(|lesson| lesson.intent.is_none());
-    Some(Recognisers { tagger: tagger?, series, bayes, knows_outside, taught: Default::default() })
+    let moods = Moods::learn(&lessons, engine.locale());
+    Some(Recognisers {
+        tagger: tagger?,
+        series,
+        bayes,
+        moods,
+        knows_outside,
+        taught: Default::default(),
+        synonyms: synonyms(engine, &lessons),
+    })
+}
+
+fn synonyms(engine: &Engine, lessons: &[Lesson]) -> Synonyms {
+    let schema = engine.schema();
+    let is_held = |intent: u32| schema[IntentId(intent)].is_held_to_patterns();
+    let is_class = |intent: u32, slot: u32| {
+        let mut kinds = schema[IntentId(intent)].slot(SlotId(slot)).into_iter().flat_map(|slot| &slot.types);
+        kinds.any(|&kind| matches!(schema[kind].kind, TypeKind::Class { .. }))
+    };
+    Synonyms::learn(&engine.locale().words().synonyms, &schema.language, lessons, is_held, is_class)
 }
 
 fn authored_filters(schema: &Schema) -> Vec<PhraseFilter> {

@@ -1,8 +1,9 @@
 //! The small words of a language, which carry grammar more than meaning.
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use crate::text::{Language, Sentence};
+use crate::text::{Language, Sentence, hash_word};
 
 /// The contents of `languages/<tag>/words.ron`, normalised as sentences are.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -14,8 +15,17 @@ pub struct SmallWords {
     pub articles: Vec<String>,
     /// Phrases that turn a command into its opposite.
     pub negations: Vec<String>,
+    /// Phrases that open a question, and those of them that open a polite command instead.
+    pub questions: Vec<String>,
+    pub requests: Vec<String>,
+    /// Words that make the number after them a change, and not a goal.
+    pub relative: Vec<String>,
     /// Words that a guess may leave unexplained.
     pub fillers: Vec<String>,
+    /// Each is a line of phrases that mean the same, between commas, and not normalised.
+    pub synonyms: Vec<String>,
+    #[serde(skip)]
+    filler_hashes: FxHashSet<u64>,
 }
 
 impl SmallWords {
@@ -25,7 +35,17 @@ impl SmallWords {
         self.and = other.and.map(normalise).or(self.and.take());
         self.articles.extend(other.articles.into_iter().map(normalise));
         self.negations.extend(other.negations.into_iter().map(normalise));
+        self.questions.extend(other.questions.into_iter().map(normalise));
+        self.requests.extend(other.requests.into_iter().map(normalise));
+        self.relative.extend(other.relative.into_iter().map(normalise));
+        self.synonyms.splice(..0, other.synonyms);
         self.fillers
             .extend(other.fillers.iter().flat_map(|line| line.split_whitespace()).map(|word| normalise(word.into())));
+        self.filler_hashes = self.fillers.iter().map(|word| hash_word(word)).collect();
+    }
+
+    /// Takes the word's [`hash_word`].
+    pub fn is_filler(&self, word: u64) -> bool {
+        self.filler_hashes.contains(&word)
     }
 }

@@ -8,6 +8,7 @@ mod commands;
 mod common;
 mod demo;
 mod files;
+mod guesses;
 mod import;
 mod languages;
 #[cfg(target_os = "linux")]

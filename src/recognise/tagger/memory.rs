@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::numeric::mix;
-use crate::recognise::input::{Input, Lesson, Tagged, visit};
+use crate::recognise::input::{Input, Lesson, is_outside, visit};
 use crate::text::Word;
 
 const LONGEST_PHRASE: usize = 6;
@@ -106,8 +106,10 @@ impl Memory {
         Self { phrases, is_all_wording: lessons.iter().all(|lesson| lesson.slots.is_empty()) }
     }
 
-    pub fn seen_with(&self, word: u64, intent: u32) -> bool {
-        self.phrases.get(&word).is_some_and(|known| known.intents.binary_search(&(intent as u16)).is_ok())
+    pub fn is_familiar(&self, word: u64, intent: u32) -> bool {
+        self.phrases
+            .get(&word)
+            .is_some_and(|known| known.small || known.intents.binary_search(&(intent as u16)).is_ok())
     }
 
     /// `own` is the lesson that `input` belongs to, while training.
@@ -158,9 +160,4 @@ fn phrase_keys(words: &[Word]) -> impl Iterator<Item = (usize, u64)> {
         *key = if index == 0 { word.hash } else { mix(*key, word.hash) };
         Some((index + 1, *key))
     })
-}
-
-fn is_outside(slots: &[Tagged], word: usize) -> bool {
-    let holder = slots.iter().find(|slot| slot.words.contains(&word));
-    holder.is_none_or(|slot| slot.tag.frame.is_some() && is_outside(&slot.slots, word))
 }

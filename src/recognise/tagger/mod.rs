@@ -17,6 +17,7 @@ mod marginals;
 mod memory;
 mod nbest;
 mod network;
+mod phrasing;
 mod prototypes;
 mod scores;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub use self::habits::Usualness;
 use self::labeller::Labeller;
 use self::memory::Memory;
 use self::network::Network;
+use self::phrasing::Phrasing;
 use self::prototypes::Prototypes;
 
 /// What training needs to know beside the sentences.
@@ -62,6 +64,7 @@ impl Syllabus<'_> {
 pub struct Tagger {
     memory: Memory,
     habits: Habits,
+    phrasing: Phrasing,
     classifier: Classifier,
     labeller: Labeller,
     /// Only if the lessons had vectors.
@@ -89,11 +92,17 @@ impl Tagger {
         Some(Self {
             memory,
             habits: Habits::new(lessons, syllabus.intents),
+            phrasing: Phrasing::new(lessons),
             classifier: classifier?,
             labeller,
             network,
             prototypes: Prototypes::new(lessons, syllabus),
         })
+    }
+
+    /// Whether a word is a small one, or training saw it with this intent.
+    pub fn is_familiar(&self, word: u64, intent: u32) -> bool {
+        self.memory.is_familiar(word, intent)
     }
 
     /// Scores the intents of a sentence that has at least one word.
@@ -156,6 +165,11 @@ impl Tagging<'_> {
         self.tagger.habits.usualness(intent, slots, self.input)
     }
 
+    /// How much likelier the words are under this reading than under none, as a logarithm.
+    pub fn surplus(&self, intent: u32, slots: &[Tagged]) -> f32 {
+        self.tagger.phrasing.surplus(intent, slots, self.input)
+    }
+
     /// How many of these words are not everyday wording.
     pub fn distinctive(&self, words: std::ops::Range<usize>) -> usize {
         self.scratch.cues.words[words].iter().filter(|word| !word.is_wording()).count()
@@ -164,10 +178,7 @@ impl Tagging<'_> {
     /// Whether training saw a word at all, and whether with this intent.
     pub fn knows(&self, word: usize, intent: u32) -> (bool, bool) {
         let known = self.scratch.cues.words[word];
-        (
-            known.seen > 0 || known.small,
-            known.small || self.tagger.memory.seen_with(self.input.words[word].hash, intent),
-        )
+        (known.seen > 0 || known.small, self.tagger.is_familiar(self.input.words[word].hash, intent))
     }
 
     /// Tells whether the intent has slots at all.

@@ -1,0 +1,126 @@
+//! A second try for a sentence that was not understood, with synonyms in place of words that the grammar lacks.
+
+use std::ops::Range;
+
+use super::wording::{Wording, overlap, place};
+use super::{Candidate, Engine, Model, Scratch, Text};
+use crate::frame::{Slot, Sources};
+use crate::recognise::input::Input;
+use crate::recognise::synonyms::Swaps;
+use crate::resolve::{Lexicon, Request};
+use crate::text::Shape;
+use crate::values::Locale;
+
+const MOST_TRIES: usize = 3;
+/// A rewording is not tried if its intent would still not know more words than this.
+const MOST_FOREIGN: usize = 2;
+
+#[derive(Clone, Debug)]
+pub(super) struct Rewording {
+    pub original: String,
+    wording: Wording,
+    /// The code points of the original that gave way, each with what stands for it.
+    swaps: Vec<(Range<usize>, String)>,
+    /// Those whose words these are.
+    intents: Vec<u32>,
+}
+
+impl Engine {
+    /// Replaces the scratch's candidates if the first transcript, reworded, has an answer.
+    pub(super) fn reword(&self, lexicon: Lexicon, model: &Model, scratch: &mut Scratch) {
+        let rewordings = rewordings(model, lexicon.locale, &scratch.texts[0]);
+        if rewordings.is_empty() {
+            return;
+        }
+        // The words are not the speaker's own, so whatever is found is a guess.
+        let request = Request { recognisers: lexicon.request.recognisers - Sources::SINGLE, ..lexicon.request.clone() };
+        let (lexicon, as_said) = (Lexicon { request: &request, ..lexicon }, std::mem::take(&mut scratch.candidates));
+        let transcript = 1 + as_said.iter().map(|candidate| candidate.transcript).max().unwrap_or(0);
+        for rewording in rewordings {
+            scratch.candidates.clear();
+            self.propose(lexicon, Some(&model.recognisers), &rewording.wording.text(), (transcript, 0.0), scratch);
+            model.ranker.rank(self.schema(), &mut scratch.candidates, false);
+            let text = &mut scratch.texts[transcript];
+            if model.ranker.decide(&scratch.candidates, false).answers && rewording.suits(&scratch.candidates[0], text)
+            {
+                text.rewording = Some(rewording);
+                return;
+            }
+        }
+        scratch.candidates = as_said;
+    }
+}
+
+/// Those that leave the fewest words foreign to their intent come first.
+fn rewordings(model: &Model, locale: &Locale, Text { lattice, words, mentions, .. }: &Text) -> Vec<Rewording> {
+    let (sentence, recognisers) = (&lattice.sentence, &model.recognisers);
+    if sentence.text().is_empty() {
+        return Vec::new();
+    }
+    let is_named = |at: usize| mentions.iter().any(|mention| mention.words().contains(&at));
+    let foreign = |intent: u32, swaps: &Swaps| {
+        let is_foreign = |at: &usize| {
+            words[*at].shape != Shape::Mark
+                && !recognisers.tagger.is_familiar(words[*at].hash, intent)
+                && !swaps.iter().any(|(swapped, _)| swapped.contains(at))
+                && !is_named(*at)
+        };
+        (0..words.len()).filter(is_foreign).take(MOST_FOREIGN + 1).count()
+    };
+    let swaps = recognisers.synonyms.swaps(Input { sentence, words, mentions, vectors: None });
+    let mut ranked: Vec<_> = swaps.iter().map(|(intent, swaps)| (foreign(*intent, swaps), swaps, *intent)).collect();
+    // A name that stands alone means what it is listed as.
+    let is_bare_name = (0..words.len()).all(|at| is_named(at) || locale.words().is_filler(words[at].hash));
+    ranked.retain(|(foreign, ..)| *foreign <= MOST_FOREIGN && !is_bare_name);
+    ranked.sort_by_key(|(foreign, swaps, _)| (*foreign, swaps.len()));
+    let mut rewordings = Vec::<Rewording>::new();
+    for (_, swaps, intent) in ranked {
+        let place = |swapped: &Range<usize>| sentence.code_points(words.source(swapped.clone()));
+        let swaps: Vec<_> = swaps.iter().map(|(swapped, instead)| (place(swapped), instead.to_string())).collect();
+        if let Some(same) = rewordings.iter_mut().find(|known| known.swaps == swaps) {
+            same.intents.push(intent);
+        } else if rewordings.len() < MOST_TRIES {
+            let (original, wording) = (sentence.original().to_owned(), Wording::swapped(sentence.original(), &swaps));
+            rewordings.push(Rewording { original, wording, swaps, intents: vec![intent] });
+        }
+    }
+    rewordings
+}
+
+impl Rewording {
+    /// Whether the winner is what the words were swapped for, and holds none of them as its free text.
+    fn suits(&self, winner: &Candidate, text: &Text) -> bool {
+        let is_swapped = |free: Range<usize>| {
+            self.origin(free).is_some_and(|free| self.swaps.iter().any(|(swapped, _)| overlap(swapped, &free)))
+        };
+        let mut free = winner.leaves().filter(|(_, evidence)| !evidence.is_known());
+        self.intents.contains(&winner.reading.intent.0)
+            && !free.any(|(filler, _)| is_swapped(text.lattice.sentence.code_points(filler.source)))
+    }
+
+    /// Where code points of the reworded sentence are in the original.
+    pub fn origin(&self, part: Range<usize>) -> Option<Range<usize>> {
+        self.wording.origin(part)
+    }
+
+    /// Makes slots point at, and quote, the words that were said.
+    pub fn restore(&self, slots: &mut [Slot]) {
+        self.wording.restore_places(slots);
+        self.quote(slots);
+    }
+
+    fn quote(&self, slots: &mut [Slot]) {
+        for slot in slots {
+            slot.text = place(slot).map(|at| self.said(at).into());
+            slot.frame.iter_mut().for_each(|frame| self.quote(&mut frame.slots));
+        }
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.swaps.iter().map(|(at, instead)| format!("took \"{}\" for \"{instead}\"", self.said(at.clone())))
+    }
+
+    fn said(&self, at: Range<usize>) -> String {
+        self.original.chars().skip(at.start).take(at.len()).collect()
+    }
+}

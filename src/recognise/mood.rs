@@ -1,0 +1,109 @@
+//! Whether a sentence negates, asks or joins, and which intents have sentences that do.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::input::{Lesson, is_outside};
+use crate::numeric::mix;
+use crate::text::{Sentence, Source, Span, Word};
+use crate::values::{Cue, Locale};
+
+/// An intent asks, or joins, if an example does or this share of its samples. Roughened ones do so by chance.
+const USUAL: f32 = 0.03;
+
+#[derive(Clone, Debug, Default)]
+pub struct Mood {
+    /// Each negation, with the word that it starts at.
+    pub negations: Vec<(usize, Source)>,
+    /// The words that it opens with, if they make it a question.
+    pub question: Option<Source>,
+}
+
+impl Mood {
+    pub fn of(locale: &Locale, sentence: &Sentence, words: &[Word]) -> Self {
+        let find = |phrases: &[String], word: &Word| {
+            let start = word.span.start as usize;
+            let rest = &sentence.text()[start..];
+            let is_here = |phrase: &&String| {
+                rest.as_bytes().first() == phrase.as_bytes().first()
+                    && rest.starts_with(phrase.as_str())
+                    && sentence.is_boundary(start + phrase.len())
+            };
+            let phrase = phrases.iter().find(is_here).filter(|_| !word.span.is_empty())?;
+            Some(sentence.source(Span::new(start, start + phrase.len())))
+        };
+        let small = locale.words();
+        let negations = words.iter().enumerate().filter_map(|(at, word)| Some((at, find(&small.negations, word)?)));
+        let opening = words.iter().find(|word| !word.span.is_empty());
+        let question =
+            opening.and_then(|word| find(&small.questions, word).filter(|_| find(&small.requests, word).is_none()));
+        Self { negations: negations.collect(), question }
+    }
+}
+
+/// What each intent's examples and samples show.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Moods {
+    /// An intent mixed with each word of its negated sentences.
+    negated: FxHashSet<u64>,
+    negating: FxHashMap<u32, Negating>,
+    asking: FxHashSet<u32>,
+    joining: FxHashSet<u32>,
+}
+
+/// How many of an intent's sentences are negated.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub enum Negating {
+    #[default]
+    Seldom,
+    Sometimes,
+    Often,
+}
+
+impl Moods {
+    pub fn learn(lessons: &[Lesson], locale: &Locale) -> Self {
+        let (mut moods, mut counts) = (Self::default(), FxHashMap::<u32, [f32; 4]>::default());
+        for (Lesson { input, slots, sampled, .. }, intent) in lessons.iter().filter_map(|it| Some((it, it.intent?))) {
+            let mood = Mood::of(locale, input.sentence, input.words);
+            let [all, questions, joined, negated] = counts.entry(intent).or_default();
+            if mood.negations.iter().any(|(at, _)| is_outside(slots, *at)) {
+                *negated += 1.0;
+                moods.negated.extend(input.words.iter().map(|word| mix(intent.into(), word.hash)));
+            }
+            let joins = !locale.phrasebook().find(Cue::And, input.sentence.text()).is_empty();
+            let weight = if *sampled { 1.0 } else { lessons.len() as f32 };
+            *all += 1.0;
+            *questions += weight * f32::from(mood.question.is_some());
+            *joined += weight * f32::from(joins);
+        }
+        let those = |kind: usize| {
+            counts.iter().filter(|(_, counts)| counts[kind] >= USUAL * counts[0]).map(|(&intent, _)| intent).collect()
+        };
+        let negating = |[all, .., negated]: [f32; 4]| match negated / all {
+            _ if negated < 3.0 => Negating::Seldom,
+            0.1.. => Negating::Often,
+            0.02.. => Negating::Sometimes,
+            _ => Negating::Seldom,
+        };
+        let negating = counts.iter().map(|(&intent, &counts)| (intent, negating(counts))).collect();
+        Self { negating, asking: those(1), joining: those(2), ..moods }
+    }
+
+    /// Whether a negated sentence of the intent has this word.
+    pub fn is_negated_with(&self, intent: u32, word: u64) -> bool {
+        self.negated.contains(&mix(intent.into(), word))
+    }
+
+    pub fn negates(&self, intent: u32) -> Negating {
+        self.negating.get(&intent).copied().unwrap_or_default()
+    }
+
+    pub fn asks(&self, intent: u32) -> bool {
+        self.asking.contains(&intent)
+    }
+
+    /// Whether one of its commands may have a conjunction in it.
+    pub fn joins(&self, intent: u32) -> bool {
+        self.joining.contains(&intent)
+    }
+}
