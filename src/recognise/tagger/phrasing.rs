@@ -57,9 +57,6 @@ impl Counts {
 
 impl Phrasing {
     pub fn new(lessons: &[Lesson]) -> Self {
-        if lessons.iter().all(|lesson| lesson.slots.is_empty()) {
-            return Self::default();
-        }
         let tokens = |mut each: &mut dyn FnMut(Token)| {
             for (lesson, intent) in lessons.iter().filter_map(|lesson| Some((lesson, lesson.intent?))) {
                 frame(intent, lesson.slots, 0..lesson.input.words.len(), lesson.input, &mut each);
@@ -94,9 +91,7 @@ impl Phrasing {
             }
             surplus += if is_word { 0.0 } else { NEW_MARK.ln() };
         };
-        if !self.weights.is_empty() {
-            frame(intent, slots, 0..input.words.len(), input, &mut add);
-        }
+        frame(intent, slots, 0..input.words.len(), input, &mut add);
         surplus
     }
 }
