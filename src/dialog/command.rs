@@ -15,8 +15,8 @@ use crate::schema::{Block, IntentId, IntentSlot};
 
 /// A guess that is less sure than this is confirmed.
 pub(super) const SURE: f32 = 0.7;
-/// Readings are close if the winner's calibrated score is ahead by no more than this.
-const CLOSE: f32 = 0.55;
+/// Readings are close if the winner's calibrated score is ahead by no more than this: odds of about three to one.
+const CLOSE: f32 = 1.2;
 const MOST_OPTIONS: usize = 5;
 const MOST_SLOTS: usize = 256;
 

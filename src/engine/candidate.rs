@@ -16,6 +16,8 @@ pub struct Candidate {
     pub sources: Sources,
     pub pattern: Option<(PatternId, Precedence)>,
     pub transcript: usize,
+    /// It is a reading of the sentence with synonyms put in, and so a guess even if it has a pattern.
+    pub is_reworded: bool,
     /// The indices of the intent's own filters that fired.
     pub filters: SmallVec<[u32; 2]>,
     pub features: Vec<(Feature, f32)>,

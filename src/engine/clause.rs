@@ -93,6 +93,7 @@ impl Engine {
         let clashes = evidence.iter().any(|slot| slot.agreement == Agreement::Contradicts);
         let footing = match winner.pattern {
             None => Footing::Guess,
+            _ if winner.is_reworded => Footing::Guess,
             _ if clashes || winner.similarity() < 1.0 => Footing::Loose,
             _ => Footing::Firm,
         };

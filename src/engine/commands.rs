@@ -112,6 +112,16 @@ impl Engine {
         }
         let cutter = Cutter { engine: self, splicer: Splicer::new(self, request), request: &own, whole: &whole, parts };
         let cut = cutter.best(scratch);
+        let retraction = cut.iter().skip(1).find(|clause| self.is_retraction(&clause.wording));
+        if let Some(retraction) = retraction.filter(|_| !request.always_answer && !whole.is_pattern()) {
+            return Commands::Partly(retraction.wording.text());
+        }
+        // A comma may only set off a detail, as in "turn off the lights, bedroom".
+        let sentence = whole.wording.sentence(self.locale.language());
+        let is_whole = |clause: &Clause| clause.is_pattern() && !clause.borrows && !cutter.splicer.is_bare_name(clause);
+        if self.locale.phrasebook().find(Cue::And, sentence.text()).is_empty() && !cut.iter().all(is_whole) {
+            return Commands::One(Box::new(whole));
+        }
         let stray = cut.iter().find(|clause| !clause.is_understood());
         match stray {
             None if cut.len() > 1 && cutter.beats_whole(&cut) => Commands::Several(cut),
@@ -120,6 +130,12 @@ impl Engine {
             }
             _ => Commands::One(Box::new(whole)),
         }
+    }
+
+    /// Whether the words take back what came before them, as "never mind" does.
+    fn is_retraction(&self, words: &Wording) -> bool {
+        let sentence = words.sentence(self.locale.language());
+        self.locale.phrasebook().phrases(Cue::Cancel).iter().any(|phrase| phrase == sentence.text())
     }
 
     /// What lies between the conjunctions and commas.

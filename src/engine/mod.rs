@@ -10,6 +10,7 @@ pub(crate) mod ellipsis;
 mod guard;
 mod guesses;
 mod matches;
+mod misfit;
 mod model;
 mod odds;
 mod pool;
@@ -197,11 +198,11 @@ impl Engine {
                 .map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
             ranker.rank(self.schema(), &mut scratch.candidates, request.always_answer);
             if let Some(model) = model.filter(|model| model.recognisers.synonyms.has_any())
-                && !ranker.decide(&scratch.candidates, false).answers
+                && !ranker.decide(self.schema(), &scratch.candidates, false).answers
             {
                 self.reword(lexicon, model, scratch);
             }
-            ranker.decide(&scratch.candidates, request.always_answer)
+            ranker.decide(self.schema(), &scratch.candidates, request.always_answer)
         };
         present::parse(lexicon, text, &decision, scratch)
     }

@@ -16,6 +16,8 @@ const CLEAR_GAP: f32 = 4.0;
 const CLOSE_GAP: f32 = 0.5;
 /// A lead in the classifier's margin.
 const CLEARLY_BETTER: f32 = 0.3;
+/// How often a synonym has the sense that was meant.
+const SAME_SENSE: f32 = 0.9;
 /// The scope check learns from samples of the grammar, so it doubts any other wording too much.
 const PARAPHRASE_IN_SCOPE: f32 = 0.8;
 
@@ -98,31 +100,39 @@ impl Ranker {
     }
 
     /// For ranked candidates, of which there is at least one.
-    pub(crate) fn outlook(candidates: &[Candidate]) -> Outlook {
+    pub(crate) fn outlook(schema: &Schema, candidates: &[Candidate]) -> Outlook {
         let first = &candidates[0];
+        // A tagger that learned from samples knows no better than the pattern that they came from.
+        let is_by_the_book = first.tier() <= Tier::Settled
+            && candidates.get(1).is_none_or(|second| second.calibrated <= first.calibrated - CLEAR_GAP + CLOSE_GAP)
+            && first.leaves().all(|(_, slot)| slot.is_known())
+            && schema[first.reading.intent].is_held_to_patterns();
+        let calibrated = if is_by_the_book { first.calibrated.max(CLEAR_GAP) } else { first.calibrated };
+        let none = (first.calibrated - calibrated).min(first.calibrated - 1.0);
         let rivals = candidates.iter().filter(|rival| rival.refusal.is_some() == first.refusal.is_some());
-        let total =
-            log_sum_exp(rivals.clone().map(|rival| rival.calibrated).chain([0.0f32.min(first.calibrated - 1.0)]));
+        let total = log_sum_exp(rivals.clone().map(|rival| rival.calibrated).chain([none]));
         let share = |candidate: &Candidate| (candidate.calibrated - total).exp();
         Outlook {
             calibrated: first.calibrated,
             share: share(first),
             intent_share: rivals.filter(|rival| rival.reading.intent == first.reading.intent).map(share).sum(),
             settled: first.tier() <= Tier::Settled,
+            margin: if is_by_the_book { first.outlook.margin.max(0.5) } else { first.outlook.margin },
+            tagging: if is_by_the_book { 0.0 } else { first.outlook.tagging },
             ..first.outlook
         }
     }
 
-    pub(super) fn decide(&self, candidates: &[Candidate], always_answer: bool) -> Decision<'_> {
+    pub(super) fn decide(&self, schema: &Schema, candidates: &[Candidate], always_answer: bool) -> Decision<'_> {
         let Some(first) = candidates.first().filter(|first| first.tier() != Tier::Disabled) else {
             return Decision { answers: false, confidence: 1.0, first: 0.0, ranker: Some(self) };
         };
-        let outlook = Self::outlook(candidates);
+        let outlook = Self::outlook(schema, candidates);
         let is_sure = always_answer || first.refusal.is_none() && (first.pattern.is_some() || first.is_taught);
         let in_scope = if is_sure { 1.0 } else { self.confidence.in_scope(&outlook) };
         let is_paraphrase = first.is_paraphrase && first.refusal.is_none();
         let in_scope = if is_paraphrase { in_scope.max(PARAPHRASE_IN_SCOPE) } else { in_scope };
-        let right = in_scope * self.confidence.right(&outlook);
+        let right = in_scope * self.confidence.right(&outlook) * if first.is_reworded { SAME_SENSE } else { 1.0 };
         // What a negation or a question is about is not done, and nor is the next best thing.
         let is_second_best = candidates.iter().any(|rival| {
             matches!(rival.refusal, Some(Refusal::Negated(_) | Refusal::Asked(_)))

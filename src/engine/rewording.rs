@@ -12,6 +12,8 @@ use crate::text::Shape;
 use crate::values::Locale;
 
 const MOST_TRIES: usize = 3;
+/// A word has several senses, so a swap must lead to a clear answer.
+const LEAST_CONFIDENCE: f32 = 0.5;
 /// A rewording is not tried if its intent would still not know more words than this.
 const MOST_FOREIGN: usize = 2;
 
@@ -32,22 +34,49 @@ impl Engine {
         if rewordings.is_empty() {
             return;
         }
-        // The words are not the speaker's own, so whatever is found is a guess.
-        let request = Request { recognisers: lexicon.request.recognisers - Sources::SINGLE, ..lexicon.request.clone() };
-        let (lexicon, as_said) = (Lexicon { request: &request, ..lexicon }, std::mem::take(&mut scratch.candidates));
+        let as_said = std::mem::take(&mut scratch.candidates);
         let transcript = 1 + as_said.iter().map(|candidate| candidate.transcript).max().unwrap_or(0);
         for rewording in rewordings {
-            scratch.candidates.clear();
-            self.propose(lexicon, Some(&model.recognisers), &rewording.wording.text(), (transcript, 0.0), scratch);
-            model.ranker.rank(self.schema(), &mut scratch.candidates, false);
+            self.read_reworded(lexicon, model, &rewording, transcript, scratch);
+            let decision = model.ranker.decide(self.schema(), &scratch.candidates, false);
             let text = &mut scratch.texts[transcript];
-            if model.ranker.decide(&scratch.candidates, false).answers && rewording.suits(&scratch.candidates[0], text)
+            if decision.answers
+                && decision.confidence >= LEAST_CONFIDENCE
+                && rewording.suits(&scratch.candidates[0], text)
             {
                 text.rewording = Some(rewording);
                 return;
             }
         }
         scratch.candidates = as_said;
+    }
+
+    fn read_reworded(
+        &self,
+        lexicon: Lexicon,
+        model: &Model,
+        words: &Rewording,
+        transcript: usize,
+        scratch: &mut Scratch,
+    ) {
+        let propose = |lexicon: Lexicon, scratch: &mut Scratch| {
+            scratch.candidates.clear();
+            self.propose(lexicon, Some(&model.recognisers), &words.wording.text(), (transcript, 0.0), scratch);
+        };
+        propose(lexicon, scratch);
+        // A swapped verb and a wildcard would match anything, so such a reading must pass the guard.
+        let is_closed =
+            |found: &Candidate| found.similarity() == 1.0 && found.leaves().all(|(_, slot)| slot.is_known());
+        if scratch.candidates.iter().any(|found| found.pattern.is_some() && !is_closed(found)) {
+            let recognisers = lexicon.request.recognisers - Sources::SINGLE;
+            propose(Lexicon { request: &Request { recognisers, ..lexicon.request.clone() }, ..lexicon }, scratch);
+        }
+        // No pattern has the speaker's own words. Like a filter, a swap speaks for an intent by a word or two.
+        for candidate in scratch.candidates.iter_mut().filter(|candidate| candidate.pattern.is_some()) {
+            candidate.sources = (candidate.sources - Sources::SINGLE) | Sources::SERIES;
+        }
+        scratch.candidates.iter_mut().for_each(|candidate| candidate.is_reworded = true);
+        model.ranker.rank(self.schema(), &mut scratch.candidates, false);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Whether a sentence negates, asks or joins, and which intents have sentences that do.
+//! Whether a sentence negates, asks or joins, and how each intent's own sentences use such small words.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,8 @@ use crate::text::{Sentence, Source, Span, Word};
 use crate::values::{Cue, Locale};
 
 /// An intent asks, or joins, if an example does or this share of its samples. Roughened ones do so by chance.
-const USUAL: f32 = 0.03;
+const USUAL: f32 = 0.05;
+const MOST_LEADING: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Mood {
@@ -17,6 +18,8 @@ pub struct Mood {
     pub negations: Vec<(usize, Source)>,
     /// The words that it opens with, if they make it a question.
     pub question: Option<Source>,
+    /// The words that it opens with, if they only make a command polite.
+    pub request: Option<Source>,
 }
 
 impl Mood {
@@ -34,10 +37,15 @@ impl Mood {
         };
         let small = locale.words();
         let negations = words.iter().enumerate().filter_map(|(at, word)| Some((at, find(&small.negations, word)?)));
-        let opening = words.iter().find(|word| !word.span.is_empty());
-        let question =
-            opening.and_then(|word| find(&small.questions, word).filter(|_| find(&small.requests, word).is_none()));
-        Self { negations: negations.collect(), question }
+        // "Ok, so is it locked" opens with "is".
+        let fillers = words.iter().take_while(|word| word.span.is_empty() || small.is_filler(word.hash)).count();
+        let mut openings = words.iter().take(fillers.min(MOST_LEADING) + 1);
+        let opening = openings.find_map(|word| match find(&small.requests, word) {
+            None => Some((Some(find(&small.questions, word)?), None)),
+            request => Some((None, request)),
+        });
+        let (question, request) = opening.unwrap_or_default();
+        Self { negations: negations.collect(), question, request }
     }
 }
 
@@ -46,6 +54,10 @@ impl Mood {
 pub struct Moods {
     /// An intent mixed with each word of its negated sentences.
     negated: FxHashSet<u64>,
+    /// The same for the words of its examples that could make a statement.
+    stated: FxHashSet<u64>,
+    /// An intent mixed with a slot, and with each small word that usually comes before it.
+    leads: FxHashSet<u64>,
     negating: FxHashMap<u32, Negating>,
     asking: FxHashSet<u32>,
     joining: FxHashSet<u32>,
@@ -70,6 +82,11 @@ impl Moods {
                 *negated += 1.0;
                 moods.negated.extend(input.words.iter().map(|word| mix(intent.into(), word.hash)));
             }
+            let is_stating =
+                |at: &usize| !sampled && locale.words().statements.iter().any(|word| word == input.spelling(*at));
+            moods
+                .stated
+                .extend((0..input.words.len()).filter(is_stating).map(|at| mix(intent.into(), input.words[at].hash)));
             let joins = !locale.phrasebook().find(Cue::And, input.sentence.text()).is_empty();
             let weight = if *sampled { 1.0 } else { lessons.len() as f32 };
             *all += 1.0;
@@ -86,12 +103,20 @@ impl Moods {
             _ => Negating::Seldom,
         };
         let negating = counts.iter().map(|(&intent, &counts)| (intent, negating(counts))).collect();
-        Self { negating, asking: those(1), joining: those(2), ..moods }
+        Self { leads: leads(lessons, locale), negating, asking: those(1), joining: those(2), ..moods }
     }
 
     /// Whether a negated sentence of the intent has this word.
     pub fn is_negated_with(&self, intent: u32, word: u64) -> bool {
         self.negated.contains(&mix(intent.into(), word))
+    }
+
+    pub fn states_with(&self, intent: u32, word: u64) -> bool {
+        self.stated.contains(&mix(intent.into(), word))
+    }
+
+    pub fn leads(&self, intent: u32, slot: u32, word: u64) -> bool {
+        self.leads.contains(&mix(mix(intent.into(), slot.into()), word))
     }
 
     pub fn negates(&self, intent: u32) -> Negating {
@@ -106,4 +131,22 @@ impl Moods {
     pub fn joins(&self, intent: u32) -> bool {
         self.joining.contains(&intent)
     }
+}
+
+fn leads(lessons: &[Lesson], locale: &Locale) -> FxHashSet<u64> {
+    let mut counts = FxHashMap::<u64, (f32, FxHashMap<u64, f32>)>::default();
+    for (Lesson { input, slots, .. }, intent) in lessons.iter().filter_map(|it| Some((it, it.intent?))) {
+        for slot in *slots {
+            let (all, leads) = counts.entry(mix(intent.into(), slot.tag.slot.into())).or_default();
+            let before = input.words[..slot.words.start].iter().rev().take(2);
+            before
+                .take_while(|word| locale.words().is_filler(word.hash))
+                .for_each(|word| *leads.entry(word.hash).or_default() += 1.0);
+            *all += 1.0;
+        }
+    }
+    let usual = counts.iter().flat_map(|(&slot, (all, leads))| {
+        leads.iter().filter(move |(_, times)| **times >= USUAL * all).map(move |(&word, _)| mix(slot, word))
+    });
+    usual.collect()
 }

@@ -14,6 +14,9 @@ pub struct Fit {
     pub missing: u32,
     /// Whether it lacks any word at all.
     pub is_partial: bool,
+    /// Whether it lacks the first word that says much, which is mostly the verb, and whether it has reached one.
+    pub lacks_opening: bool,
+    is_opened: bool,
     /// The guess's slots that it has, and how many others it needs.
     slots: u64,
     strays: u32,
@@ -86,18 +89,20 @@ impl<'a> Fitter<'a> {
     pub fn worth(&self, fit: Fit) -> i32 {
         let words = 8 * (fit.explained & self.meaningful).count_ones() + fit.explained.count_ones();
         (words + 64 * fit.slots.count_ones()) as i32
-            - (4 * fit.missing + u32::from(fit.is_partial) + 256 * fit.strays) as i32
+            - (4 * fit.missing + 2 * u32::from(fit.lacks_opening) + u32::from(fit.is_partial) + 256 * fit.strays) as i32
     }
 
     fn phrase(&mut self, phrase: &Phrase) -> Fit {
         match phrase {
             Phrase::Word(word) => {
-                let explained = self.places[word.0 as usize];
+                let (explained, hash) = (self.places[word.0 as usize], self.outline.words()[word.0 as usize].hash);
+                let is_meaningful = !self.small.is_filler(hash);
+                let is_opened = is_meaningful && !self.small.is_light(hash);
                 Fit {
                     explained,
-                    missing: u32::from(
-                        explained == 0 && !self.small.is_filler(self.outline.words()[word.0 as usize].hash),
-                    ),
+                    missing: u32::from(explained == 0 && is_meaningful),
+                    lacks_opening: is_opened && explained == 0,
+                    is_opened,
                     is_partial: explained == 0,
                     ..Fit::default()
                 }
@@ -106,7 +111,7 @@ impl<'a> Fitter<'a> {
             Phrase::Slot(used) => {
                 let slots = slot_bit(used.slot) & self.slots;
                 let open = if matches!(self.schema[used.kind].kind, TypeKind::Wildcard { .. }) { slots } else { 0 };
-                Fit { slots, open, strays: u32::from(slots == 0), ..Fit::default() }
+                Fit { slots, open, is_opened: true, strays: u32::from(slots == 0), ..Fit::default() }
             }
             Phrase::All(items) => items.iter().fold(Fit::default(), |all, item| {
                 let item = self.phrase(item);
@@ -114,6 +119,8 @@ impl<'a> Fitter<'a> {
                     explained: all.explained | item.explained,
                     missing: all.missing + item.missing,
                     is_partial: all.is_partial || item.is_partial,
+                    lacks_opening: if all.is_opened { all.lacks_opening } else { item.lacks_opening },
+                    is_opened: all.is_opened || item.is_opened,
                     slots: all.slots | item.slots,
                     open: all.open | item.open,
                     strays: all.strays + item.strays,

@@ -94,7 +94,7 @@ impl Outline {
                     && own.abs_diff(length) <= 1
                     && rapidfuzz::distance::osa::distance(word.text.chars(), said.chars()) == 1
             };
-            stem >= 4 && own - stem <= 1 && length - stem <= 2 || is_slip()
+            stem >= 4 && own - stem <= 1 && length - stem <= 3 || is_slip()
         };
         let words = self.by_opening.get(&(intent, *said.as_bytes().first()?)).filter(|_| length >= 4)?;
         words.iter().copied().find(|word| is_akin(&self.words[word.0 as usize]))

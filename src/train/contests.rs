@@ -105,7 +105,7 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking) -> Ranker 
             Some(_) => Truth::Wrong,
         };
         (held.kind != Kind::Hidden).then(|| Outcome {
-            outlook: Ranker::outlook(&held.candidates),
+            outlook: Ranker::outlook(schema, &held.candidates),
             truth,
             weight: held.weight,
         })

@@ -18,14 +18,23 @@ pub struct SmallWords {
     /// Phrases that open a question, and those of them that open a polite command instead.
     pub questions: Vec<String>,
     pub requests: Vec<String>,
-    /// Words that make the number after them a change, and not a goal.
-    pub relative: Vec<String>,
+    /// Words that make a sentence a report or a condition, and the endings of verbs that do.
+    pub statements: Vec<String>,
+    pub past: Vec<String>,
+    /// Words that give what follows them a role of its own, as "from" and "by" do.
+    pub roles: Vec<String>,
+    /// Words that may make a number a change, and not a goal.
+    pub changes: Vec<String>,
+    /// Verbs and question words that say little by themselves, so that a guess may lack or swap them.
+    pub light: Vec<String>,
     /// Words that a guess may leave unexplained.
     pub fillers: Vec<String>,
     /// Each is a line of phrases that mean the same, between commas, and not normalised.
     pub synonyms: Vec<String>,
     #[serde(skip)]
     filler_hashes: FxHashSet<u64>,
+    #[serde(skip)]
+    light_hashes: FxHashSet<u64>,
 }
 
 impl SmallWords {
@@ -37,11 +46,21 @@ impl SmallWords {
         self.negations.extend(other.negations.into_iter().map(normalise));
         self.questions.extend(other.questions.into_iter().map(normalise));
         self.requests.extend(other.requests.into_iter().map(normalise));
-        self.relative.extend(other.relative.into_iter().map(normalise));
+        self.statements.extend(other.statements.into_iter().map(normalise));
+        self.past.extend(other.past.into_iter().map(normalise));
+        self.roles.extend(other.roles.into_iter().map(normalise));
+        self.changes.extend(other.changes.into_iter().map(normalise));
+        self.light.extend(other.light.into_iter().map(normalise));
         self.synonyms.splice(..0, other.synonyms);
         self.fillers
             .extend(other.fillers.iter().flat_map(|line| line.split_whitespace()).map(|word| normalise(word.into())));
+        self.light_hashes = self.light.iter().map(|word| hash_word(word)).collect();
         self.filler_hashes = self.fillers.iter().map(|word| hash_word(word)).collect();
+    }
+
+    /// Takes the word's [`hash_word`].
+    pub fn is_light(&self, word: u64) -> bool {
+        self.light_hashes.contains(&word)
     }
 
     /// Takes the word's [`hash_word`].

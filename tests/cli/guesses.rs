@@ -16,6 +16,7 @@ const HOME: &str = r#"Domain(
         "heat": (patterns: ["set the heating to {number:degrees} degrees"]),
         "lock": (patterns: ["lock the door"]),
         "unlock": (patterns: ["unlock the door"]),
+        "move": (patterns: ["move the speaker from the {room:from} to the {room:to}"]),
         "bring": (patterns: ["bring me [a|some|{number:count}] {snack}"]),
         "remind": (patterns: ["remind me to {text:task}"], examples: ["don't let me forget to [call mum](task)"]),
     },
@@ -59,6 +60,12 @@ fn what_only_looks_like_a_command_is_refused() {
         "don't remind me to call mum",
         "did i lock the door",
         "should i turn off the lights",
+        "ok, should i unlock the door",
+        "i locked the door",
+        "the door is unlocked",
+        "check the door",
+        "unlock the door, never mind",
+        "before you lock the door, turn off the lights",
         "un lock the door",
         "set the heating by 6 degrees",
         "lower the heating to 6 degrees by 2",
@@ -69,6 +76,19 @@ fn what_only_looks_like_a_command_is_refused() {
     for (sentence, found) in sentences.iter().zip(parse(&home(), &sentences)) {
         assert_eq!(found["intent"], Value::Null, "{sentence}");
     }
+}
+
+#[test]
+fn small_words_keep_their_roles() {
+    let sentences = [
+        "move the speaker to the kitchen from the bedroom",
+        "turn off the lights, bedroom",
+        "is it possible to lock the door",
+    ];
+    let found = parse(&home(), &sentences);
+    assert!(found[0]["intent"].is_null() || found[0]["slots"][0]["name"] == "to");
+    assert_eq!((&found[1]["slots"][0]["value"], &found[1]["then"]), (&json!("bedroom"), &Value::Null));
+    assert_eq!(found[2]["intent"], "lock");
 }
 
 #[test]
