@@ -75,6 +75,15 @@ pub struct List {
     pub entries: Vec<ListEntry>,
     pub values: Vec<Value>,
     pub contexts: Vec<Context>,
+    /// Some more ways to say the entries, in their order, for sampling. The catalog keeps only their keys.
+    pub other_spellings: Vec<(u32, Name)>,
+}
+
+impl List {
+    pub fn other_spellings(&self, entry: u32) -> &[(u32, Name)] {
+        let from = &self.other_spellings[self.other_spellings.partition_point(|(other, _)| *other < entry)..];
+        &from[..from.partition_point(|(other, _)| *other == entry)]
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

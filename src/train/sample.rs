@@ -222,7 +222,12 @@ impl<'a> Sampler<'a> {
                 let entity = (0..4 * ATTEMPTS)
                     .filter_map(|_| draw())
                     .find(|&entity| allows(block, |key| lexicon.attribute(shelf, entity, key), true))?;
-                return Some((catalog.spelling(entity), Some((shelf, entity))));
+                let others = match shelf {
+                    Shelf::List(list) => schema.lists[list as usize].other_spellings(entity.0),
+                    _ => &[],
+                };
+                let other = others.get(rng.usize(..=others.len())).map(|(_, words)| words.to_string());
+                return Some((other.unwrap_or_else(|| catalog.spelling(entity)), Some((shelf, entity))));
             }
             TypeKind::Wildcard { listed } => {
                 match rng.choice(listed).filter(|_| rng.u8(..4) > 0).and_then(|&kind| self.words(kind, block, rng)) {

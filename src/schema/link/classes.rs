@@ -20,6 +20,7 @@ const MAX_PROJECT_SPELLINGS: usize = 2_000_000;
 const MAX_PROJECT_BYTES: usize = 64 << 20;
 /// A class with more values has a list of its own, so that it does not crowd the others' near matches.
 const LARGEST_SHARED: usize = 1000;
+const MOST_SAMPLED_SPELLINGS: usize = 8;
 
 pub(super) struct Row<'a> {
     value: &'a ClassValue,
@@ -136,7 +137,7 @@ impl<'a> Linker<'a> {
 
     fn list(&self, classes: &[(TypeId, Vec<Row>)]) -> List {
         let (mut table, mut entries, mut values, mut contexts) = (Table::new([]), Vec::new(), Vec::new(), Vec::new());
-        let mut context_ids = FxHashMap::default();
+        let (mut context_ids, mut other_spellings) = (FxHashMap::default(), Vec::new());
         for (kind, row) in classes.iter().flat_map(|(kind, rows)| rows.iter().map(move |row| (*kind, row))) {
             let (name, aliases) = match row.spellings.as_deref() {
                 None => (row.value.say.text.trim(), Cow::Borrowed("")),
@@ -168,8 +169,11 @@ impl<'a> Linker<'a> {
                 aliases: &aliases,
                 ..catalog::Row::default()
             });
+            let others = row.spellings.iter().flatten().skip(1);
+            let others = others.clone().step_by(others.count().div_ceil(MOST_SAMPLED_SPELLINGS).max(1));
+            other_spellings.extend(others.map(|other| (entries.len() as u32, other.as_str().into())));
             entries.push(ListEntry { kind, value, context });
         }
-        List { catalog: Catalog::new("", &table, self.locale), entries, values, contexts }
+        List { catalog: Catalog::new("", &table, self.locale), entries, values, contexts, other_spellings }
     }
 }
