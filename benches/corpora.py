@@ -24,13 +24,18 @@ def beside_peer() -> None:
 
 
 def accuracy() -> None:
+    def compare(corpus: str, train: str, folder: Path, *flags: str) -> None:
+        test = DATA / corpus / "test.jsonl"
+        tool("peer_crf.py", DATA / corpus / f"{train}.jsonl", test, WORK / "peer.jsonl")
+        report(
+            f"{corpus} from {train}", **score(folder, test, *flags), peer=tool("score.py", test, WORK / "peer.jsonl")
+        )
+
     for corpus in ("snips", "massive-en"):
-        folder = corpus_project("ten", DATA / corpus / "train-10.jsonl")
-        report(f"{corpus}, 10 an intent", **score(folder, DATA / corpus / "test.jsonl", ANSWER))
-    report("clinc150", **score(full_project("clinc150"), DATA / "clinc150/test.jsonl"))
-    pizza = corpus_project("pizza", DATA / "pizza/dev.jsonl", catalogs=DATA / "pizza/catalogs")
-    report("pizza", **score(pizza, DATA / "pizza/test.jsonl", ANSWER))
-    report("topv2", **score(full_project("topv2"), DATA / "topv2/test.jsonl", ANSWER))
+        compare(corpus, "train-10", corpus_project("ten", DATA / corpus / "train-10.jsonl"), ANSWER)
+    compare("clinc150", "train", full_project("clinc150"))
+    compare("pizza", "dev", corpus_project("pizza", DATA / "pizza/dev.jsonl", catalogs=DATA / "pizza/catalogs"), ANSWER)
+    compare("topv2", "train", full_project("topv2"), ANSWER)
 
 
 def with_catalogs() -> None:
