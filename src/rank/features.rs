@@ -27,8 +27,8 @@ features! {
     /// Wang's general scores, and the other recognisers'.
     General {
         Base = 2.0 "base score",
-        Domain = 0.8 "words fit the domain",
-        Intent = 0.8 "words fit the intent",
+        Domain = 3.5 "words fit the domain",
+        Intent = 3.5 "words fit the intent",
         Margin = 0.5 "words speak for this intent",
         Likeness = 2.0 "means what the intent's sentences mean",
         Tagging = 0.8 "words fit these slots",
