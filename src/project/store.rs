@@ -21,8 +21,9 @@ const MARK: &[u8; 8] = b"sayso\0\0\x01";
 const HEADER: usize = 32;
 /// Smaller files are quicker to hash than to keep track of.
 const STAMPED_FROM: u64 = 256 << 10;
-/// A file can change twice within one tick of a coarse clock.
-const SETTLED_AFTER: Duration = Duration::from_secs(2);
+/// A file can change twice within one tick of its clock, which may count whole seconds.
+const COARSE_TICK: Duration = Duration::from_secs(2);
+const FINE_TICK: Duration = Duration::from_millis(100);
 
 /// Stands for some inputs, and for this version of sayso.
 pub fn key(inputs: impl Hash) -> u64 {
@@ -68,6 +69,11 @@ fn stamp(path: &Path) -> Option<Stamp> {
     #[cfg(not(unix))]
     let changed = metadata.modified().ok()?;
     Some((metadata.len(), changed))
+}
+
+fn is_settled(changed: SystemTime) -> bool {
+    let is_fine = changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() != 0);
+    changed.elapsed().is_ok_and(|age| age > if is_fine { FINE_TICK } else { COARSE_TICK })
 }
 
 #[derive(Clone, Debug)]
@@ -138,8 +144,7 @@ impl Store {
             let path = files.path(&name);
             let stamp = path.as_deref().and_then(stamp);
             self.inputs.extend(path.map(|path| (path, stamp)));
-            let stamp = stamp
-                .filter(|(size, time)| *size >= STAMPED_FROM && time.elapsed().is_ok_and(|age| age > SETTLED_AFTER));
+            let stamp = stamp.filter(|(size, time)| *size >= STAMPED_FROM && is_settled(*time));
             let remembered = known.get(&name).filter(|(old, _)| Some(*old) == stamp).map(|(_, hash)| *hash);
             let hash = remembered.unwrap_or_else(|| files.bytes(&name).map_or(0, |bytes| xxh3_64(&bytes)));
             stamps.extend(stamp.map(|stamp| (name.clone(), (stamp, hash))));
