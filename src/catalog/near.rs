@@ -13,7 +13,7 @@ use super::similarity::{self, EDIT, distance};
 use super::sketch::{self, SMALL, Sieve};
 use super::{Catalog, NameId, Spelling};
 use crate::Name;
-use crate::text::{Sentence, Span};
+use crate::text::{Sentence, Span, hash_word};
 use crate::values::Locale;
 
 const WITHOUT_ARTICLE: f32 = 0.96;
@@ -290,7 +290,7 @@ impl Catalog {
     }
 
     fn is_filler(&self, query: &Query, word: &[u8]) -> bool {
-        query.locale.words().fillers.iter().any(|filler| filler.as_bytes() == word)
+        str::from_utf8(word).is_ok_and(|word| query.locale.words().is_filler(hash_word(word)))
     }
 
     /// A name is there once for each piece that it shares with the words.

@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 use super::clock::is_settled_anew;
 use super::command::Command;
 use super::talk::Talk;
-use crate::engine::wording::{Wording, overlap, place, place_of_span};
+use crate::engine::wording::{Wording, place, place_of_span};
 use crate::frame::{Parse, Slot};
 use crate::resolve::{Agreement, Lattice, Outcome, Resolver};
 use crate::schema::outline::{Outline, Phrase};
 use crate::schema::{Filler, IntentSlot, Meaning, Reading, RuleId, SlotId};
-use crate::text::{Sentence, Span, Word, Words, hash_word};
+use crate::text::{Sentence, Span, Word, Words, hash_word, overlap};
 use crate::values::Cue;
 
 const MOST_WORDS: usize = 32;

@@ -92,8 +92,7 @@ impl Candidate {
 
     /// Whether a pattern has every word as it stands, so that none is misspelt, even if a context rule then failed.
     pub fn needs_no_correction(&self) -> bool {
-        self.tier() <= Tier::Settled
-            || self.pattern.is_some() && self.refusal.is_some() && self.resolution.slots.iter().all(Evidence::is_known)
+        self.tier() <= Tier::Settled || self.pattern.is_some() && self.refusal.is_some() && self.resolution.all_known()
     }
 
     /// Of its least similar name.

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::clause::{Clause, Footing};
 use super::ellipsis::{Splice, Splicer};
-use super::wording::{Wording, covers, leaves, overlap, place};
+use super::wording::{Wording, covers, leaves, place};
 use super::{Engine, Scratch};
 use crate::frame::{Parse, Slot};
 use crate::resolve::Request;
+use crate::text::overlap;
 use crate::values::Cue;
 
 /// A part that no pattern matches must be this sure, and this long, to count as a command of its own.

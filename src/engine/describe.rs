@@ -45,8 +45,15 @@ pub struct WordSets {
     pub telling: Option<usize>,
     /// The negations whose clause has little of what speaks for the intent.
     pub asides: u64,
+    /// The language's fillers.
+    pub small: u64,
+}
+
+impl WordSets {
     /// In no slot, meaningful, and seen with the intent.
-    pub anchors: u64,
+    pub fn anchors(&self) -> u64 {
+        self.free & !self.foreign & !self.small
+    }
 }
 
 impl Evidence<'_> {
@@ -91,18 +98,17 @@ impl Evidence<'_> {
             self.sifted.firings.iter().filter(|firing| firing.intent == intent.0).filter_map(|firing| firing.authored),
         );
 
-        let (mut sets, mut unknown, mut small, mut words) = (WordSets::default(), 0u64, 0u64, 0);
+        let (mut sets, mut unknown, mut words) = (WordSets::default(), 0u64, 0);
         for at in (0..self.input.words.len().min(64)).filter(|&at| self.input.words[at].shape != Shape::Mark) {
             let (is_known, is_familiar) = self.tagging.knows(at, intent.0);
             sets.free |= 1 << at & !in_slots;
             sets.foreign |= u64::from(!is_familiar) << at;
             unknown |= u64::from(!is_known) << at;
-            small |= u64::from(self.lexicon.locale.words().is_filler(self.input.words[at].hash)) << at;
+            sets.small |= u64::from(self.lexicon.locale.words().is_filler(self.input.words[at].hash)) << at;
             words += 1;
         }
         sets.named = self.input.mentions.iter().fold(0, |all, mention| all | bits(mention.words()));
-        sets.anchors = sets.free & !sets.foreign & !small;
-        if !self.mood.negations.is_empty() || sets.anchors == 0 && slots.is_empty() {
+        if !self.mood.negations.is_empty() || sets.anchors() == 0 && slots.is_empty() {
             self.weigh_words(intent.0, &mut sets);
         }
         let share = |set: u64| (set & sets.free).count_ones() as f32 / sets.free.count_ones().max(1) as f32;
@@ -114,7 +120,7 @@ impl Evidence<'_> {
             tagging,
             unknown: share(unknown),
             foreign: share(sets.foreign),
-            anchors: sets.anchors.count_ones(),
+            anchors: sets.anchors().count_ones(),
             words: words.max(1),
             likeness,
             ..Outlook::default()

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use super::clause::{Clause, Footing};
-use super::wording::{Wording, covers, leaves, overlap, place, place_of_span};
+use super::wording::{Wording, covers, leaves, place, place_of_span};
 use super::{Engine, Scratch};
 use crate::frame::Parse;
 use crate::resolve::{Lattice, Lexicon, Request};
 use crate::schema::TypeId;
-use crate::text::Words;
+use crate::text::{Words, overlap};
 use crate::values::Cue;
 
 /// Splicing tries every range of words, so both sides are bounded.

@@ -74,10 +74,10 @@ impl Guard<'_> {
 
     /// With few examples, "i want to" may seem to speak for one intent, whatever follows it.
     fn is_hollow(&self, candidate: &Candidate) -> bool {
-        let is_small = |at: usize| self.lexicon.locale.words().is_filler(self.words[at].hash);
+        let is_small = |at: usize| self.sets.small >> at & 1 == 1;
         !self.lexicon.schema[candidate.reading.intent].is_well_taught()
             && self.lexicon.thesaurus.is_none()
-            && self.sets.anchors == 0
+            && self.sets.anchors() == 0
             && self.sets.free & self.sets.foreign != 0
             && self.sets.telling.is_some_and(is_small)
     }

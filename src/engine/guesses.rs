@@ -8,10 +8,11 @@ use super::guard::Guard;
 use super::odds::Odds;
 use super::pool::{self, Beam, Pool, Proposal};
 use super::{Engine, Recognisers, Scratch, Text, lesson_key};
-use crate::recognise::input::{Input, Tagged, visit};
+use crate::recognise::input::{Input, Tagged, each_leaf};
 use crate::recognise::labels;
 use crate::recognise::mood::Mood;
 use crate::resolve::{Lexicon, Resolver};
+use crate::text::Words;
 
 /// A word could be a name if a reading with this share of the best one's probability has it in a slot.
 const NAME_LIKE: f32 = 0.05;
@@ -55,7 +56,7 @@ pub fn propose(
 
     let (knows_outside, mood) = (recognisers.knows_outside, &Mood::of(lexicon.locale, input.sentence, words));
     let evidence = Evidence { lexicon, input, odds: &odds, sifted, ballot, tagging: &tagging, knows_outside, mood };
-    let described = describe(&proposals, &evidence, recognisers, candidates);
+    let described = describe(&proposals, words, &evidence, recognisers, candidates);
     // Correcting names is the costly part, and cannot help if the likeliest frame's words are all listed somewhere.
     let corrects = !is_decided
         && !candidates[first..].iter().any(Candidate::needs_no_correction)
@@ -93,11 +94,11 @@ fn beam(engine: &Engine, recognisers: &Recognisers, input: Input, matches: &[Can
 /// Gives each proposal a candidate with the recognisers' evidence, and tells which.
 fn describe(
     proposals: &[Proposal],
+    words: &Words,
     evidence: &Evidence,
     recognisers: &Recognisers,
     candidates: &mut Vec<Candidate>,
 ) -> SmallVec<[(usize, WordSets); 8]> {
-    let words = evidence.input.words;
     let describe = |Proposal { intent, slots, sources, probability, matched }: &Proposal| {
         let index = matched.unwrap_or_else(|| {
             candidates.push(Candidate { reading: labels::reading(*intent, slots, words), ..Candidate::default() });
@@ -115,7 +116,7 @@ fn describe(
 fn has_unlisted(proposal: &Proposal, input: Input) -> bool {
     let is_listed = |slot: &Tagged| input.mentions.iter().any(|mention| mention.words() == slot.words);
     let mut has_unlisted = false;
-    visit(&proposal.slots, &mut |slot| has_unlisted |= slot.tag.frame.is_none() && !is_listed(slot));
+    each_leaf(&proposal.slots, |slot| has_unlisted |= !is_listed(slot));
     has_unlisted
 }
 

@@ -15,7 +15,7 @@ impl Guard<'_> {
         let skippable = self.machine.skippable(intent.domain.index(), self.sentence).into_iter();
         let heeded =
             skippable.chain(self.mood.request).fold(sets.free, |free, phrase| free & !bits(words.touching(phrase)));
-        let meaningful = self.those(heeded, |at| !self.lexicon.locale.words().is_filler(words[at].hash));
+        let meaningful = heeded & !sets.small;
         let (strays, mut unexplained) = (heeded & !fit.explained, meaningful & !fit.explained);
         let explained = meaningful & (fit.explained | if intent.examples > 0 { !sets.foreign } else { 0 });
         let misleading = self.statement(candidate, strays, explained);

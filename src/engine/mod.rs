@@ -197,12 +197,18 @@ impl Engine {
             let ranker = model
                 .map_or_else(|| self.untrained.get_or_init(|| Ranker::untrained(self.schema())), |model| &model.ranker);
             ranker.rank(self.schema(), &mut scratch.candidates, request.always_answer);
-            if let Some(model) = model.filter(|model| model.recognisers.synonyms.has_any())
-                && !ranker.decide(self.schema(), &scratch.candidates, false).answers
-            {
-                self.reword(lexicon, model, scratch);
+            let decide =
+                |scratch: &Scratch, always_answer| ranker.decide(self.schema(), &scratch.candidates, always_answer);
+            let decision = decide(scratch, request.always_answer);
+            let is_understood =
+                || if request.always_answer { decide(scratch, false).answers } else { decision.answers };
+            match model.filter(|model| model.recognisers.synonyms.has_any() && !is_understood()) {
+                Some(model) => {
+                    self.reword(lexicon, model, scratch);
+                    decide(scratch, request.always_answer)
+                }
+                None => decision,
             }
-            ranker.decide(self.schema(), &scratch.candidates, request.always_answer)
         };
         present::parse(lexicon, text, &decision, scratch)
     }

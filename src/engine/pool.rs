@@ -11,6 +11,7 @@ use crate::recognise::series::Sifted;
 use crate::recognise::tagger::Tagging;
 use crate::resolve::Lexicon;
 use crate::schema::{IntentId, SlotId, TypeId};
+use crate::text::overlap;
 
 const READINGS_AN_INTENT: usize = 5;
 const MOST_NAMES: usize = 6;
@@ -144,8 +145,9 @@ impl Pool<'_, '_> {
         let mut slots: Vec<Tagged> = slots.iter().filter(is_listed).cloned().collect();
         self.add_unheard(intent, slots.clone());
         for mention in input.longest_mentions().take(MOST_NAMES) {
-            let is_open =
-                |slot: &SlotId| slots.iter().all(|other| other.tag.slot != slot.0 && !overlaps(other, mention));
+            let is_open = |slot: &SlotId| {
+                slots.iter().all(|other| other.tag.slot != slot.0 && !overlap(&other.words, &mention.words()))
+            };
             let slot = self.takers(intent, mention).into_iter().find(is_open);
             slots = slot.and_then(|slot| with_name(&slots, slot, mention)).unwrap_or(slots);
         }
@@ -186,16 +188,13 @@ fn credit(proposals: &mut [Proposal], intent: u32, slots: &[Tagged], sources: So
     same.map(|known| known.sources |= sources).count() > 0
 }
 
-fn overlaps(slot: &Tagged, mention: &Mention) -> bool {
-    slot.words.start < mention.words().end && mention.words().start < slot.words.end
-}
-
 /// The slots with a name in place of those that it overlaps. `None` if one of them holds a frame.
 fn with_name(slots: &[Tagged], slot: SlotId, mention: &Mention) -> Option<Vec<Tagged>> {
-    if slots.iter().any(|other| overlaps(other, mention) && other.tag.frame.is_some()) {
+    if slots.iter().any(|other| overlap(&other.words, &mention.words()) && other.tag.frame.is_some()) {
         return None;
     }
-    let mut slots: Vec<Tagged> = slots.iter().filter(|other| !overlaps(other, mention)).cloned().collect();
+    let mut slots: Vec<Tagged> =
+        slots.iter().filter(|other| !overlap(&other.words, &mention.words())).cloned().collect();
     let name = Tagged { tag: Tag { slot: slot.0, ..Tag::default() }, words: mention.words(), slots: Vec::new() };
     slots.insert(slots.partition_point(|other| other.words.start < name.words.start), name);
     Some(slots)

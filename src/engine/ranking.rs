@@ -105,7 +105,7 @@ impl Ranker {
         // A tagger that learned from samples knows no better than the pattern that they came from.
         let is_by_the_book = first.tier() <= Tier::Settled
             && candidates.get(1).is_none_or(|second| second.calibrated <= first.calibrated - CLEAR_GAP + CLOSE_GAP)
-            && first.leaves().all(|(_, slot)| slot.is_known())
+            && first.resolution.all_known()
             && schema[first.reading.intent].is_held_to_patterns();
         let calibrated = if is_by_the_book { first.calibrated.max(CLEAR_GAP) } else { first.calibrated };
         let none = (first.calibrated - calibrated).min(first.calibrated - 1.0);

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::wording::{Wording, overlap, place};
+use super::wording::{Wording, place};
 use super::{Candidate, Engine, Model, Scratch, Text};
 use crate::frame::{Slot, Sources};
 use crate::recognise::input::Input;
 use crate::recognise::synonyms::Swaps;
 use crate::resolve::{Lexicon, Request};
-use crate::text::Shape;
+use crate::text::{Shape, overlap};
 use crate::values::Locale;
 
 const MOST_TRIES: usize = 3;
@@ -65,8 +65,7 @@ impl Engine {
         };
         propose(lexicon, scratch);
         // A swapped verb and a wildcard would match anything, so such a reading must pass the guard.
-        let is_closed =
-            |found: &Candidate| found.similarity() == 1.0 && found.leaves().all(|(_, slot)| slot.is_known());
+        let is_closed = |found: &Candidate| found.similarity() == 1.0 && found.resolution.all_known();
         if scratch.candidates.iter().any(|found| found.pattern.is_some() && !is_closed(found)) {
             let recognisers = lexicon.request.recognisers - Sources::SINGLE;
             propose(Lexicon { request: &Request { recognisers, ..lexicon.request.clone() }, ..lexicon }, scratch);
@@ -83,10 +82,12 @@ impl Engine {
 /// Those that leave the fewest words foreign to their intent come first.
 fn rewordings(model: &Model, locale: &Locale, Text { lattice, words, mentions, .. }: &Text) -> Vec<Rewording> {
     let (sentence, recognisers) = (&lattice.sentence, &model.recognisers);
-    if sentence.text().is_empty() {
+    let is_named = |at: usize| mentions.iter().any(|mention| mention.words().contains(&at));
+    // A name that stands alone means what it is listed as.
+    if sentence.text().is_empty() || (0..words.len()).all(|at| is_named(at) || locale.words().is_filler(words[at].hash))
+    {
         return Vec::new();
     }
-    let is_named = |at: usize| mentions.iter().any(|mention| mention.words().contains(&at));
     let foreign = |intent: u32, swaps: &Swaps| {
         let is_foreign = |at: &usize| {
             words[*at].shape != Shape::Mark
@@ -98,9 +99,7 @@ fn rewordings(model: &Model, locale: &Locale, Text { lattice, words, mentions, .
     };
     let swaps = recognisers.synonyms.swaps(Input { sentence, words, mentions, vectors: None });
     let mut ranked: Vec<_> = swaps.iter().map(|(intent, swaps)| (foreign(*intent, swaps), swaps, *intent)).collect();
-    // A name that stands alone means what it is listed as.
-    let is_bare_name = (0..words.len()).all(|at| is_named(at) || locale.words().is_filler(words[at].hash));
-    ranked.retain(|(foreign, ..)| *foreign <= MOST_FOREIGN && !is_bare_name);
+    ranked.retain(|(foreign, ..)| *foreign <= MOST_FOREIGN);
     ranked.sort_by_key(|(foreign, swaps, _)| (*foreign, swaps.len()));
     let mut rewordings = Vec::<Rewording>::new();
     for (_, swaps, intent) in ranked {

@@ -114,10 +114,6 @@ pub(crate) fn place_of_span(sentence: &Sentence, span: Span) -> Range<usize> {
     sentence.code_points(sentence.source(span))
 }
 
-pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start < b.end && b.start < a.end
-}
-
 pub(crate) fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }

@@ -101,6 +101,15 @@ pub fn visit<'a>(slots: &'a [Tagged], each: &mut impl FnMut(&'a Tagged)) {
     }
 }
 
+/// Calls `each` for every slot that holds no frame.
+pub fn each_leaf(slots: &[Tagged], mut each: impl FnMut(&Tagged)) {
+    visit(slots, &mut |slot| {
+        if slot.tag.frame.is_none() {
+            each(slot);
+        }
+    });
+}
+
 /// Whether a word is in no slot, or only in ones that hold frames.
 pub fn is_outside(slots: &[Tagged], word: usize) -> bool {
     let holder = slots.iter().find(|slot| slot.words.contains(&word));

@@ -3,7 +3,7 @@
 use super::input::{Mention, Tag, Tagged};
 use crate::resolve::{Lattice, Lexicon};
 use crate::schema::{Filler, IntentId, Meaning, Reading, SlotId};
-use crate::text::{Word, Words};
+use crate::text::Words;
 
 /// A slot that shares a word with the one before it is left out.
 pub fn tagged(reading: &Reading, words: &Words) -> Vec<Tagged> {
@@ -23,10 +23,10 @@ pub fn tagged(reading: &Reading, words: &Words) -> Vec<Tagged> {
     slots
 }
 
-pub fn reading(intent: u32, slots: &[Tagged], words: &[Word]) -> Reading {
+pub fn reading(intent: u32, slots: &[Tagged], words: &Words) -> Reading {
     let filler = |Tagged { tag, words: range, slots }: &Tagged| Filler {
         slot: SlotId(tag.slot),
-        source: words[range.start].source.join(words[range.end - 1].source),
+        source: words.source(range.clone()),
         meaning: tag.frame.map_or(Meaning::Unread, |frame| Meaning::Frame(Box::new(reading(frame, slots, words)))),
         role: tag.role.clone(),
         group: tag.group.clone(),

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::input::{Input, Lesson, visit};
+use super::input::{Input, Lesson, each_leaf};
 use crate::Name;
-use crate::text::{Language, Sentence, Words};
+use crate::text::{Language, Sentence, Words, overlap};
 
 type Hashes = SmallVec<[u64; 2]>;
 
@@ -113,7 +113,7 @@ impl Synonyms {
                 let words = start..start + phrase.words.len();
                 let is_in_a_name = input.mentions.iter().any(|mention| {
                     let named = mention.words();
-                    named.len() > words.len() && named.start < words.end && words.start < named.end
+                    named.len() > words.len() && overlap(&named, &words)
                 });
                 if is_in_a_name || !input.has_at(start, &phrase.words) {
                     continue;
@@ -141,8 +141,8 @@ fn count_uses<'p, 'a>(
     let longest = uses.keys().map(|words| words.len()).max().unwrap_or(0);
     for (lesson, intent) in lessons.filter_map(|lesson| Some((lesson, lesson.intent?))) {
         let mut words: Vec<u64> = lesson.input.words.iter().map(|word| word.hash).collect();
-        visit(lesson.slots, &mut |slot| {
-            if slot.tag.frame.is_none() && !is_wording(intent, slot.tag.slot) {
+        each_leaf(lesson.slots, |slot| {
+            if !is_wording(intent, slot.tag.slot) {
                 words[slot.words.clone()].fill(0);
             }
         });

@@ -86,6 +86,11 @@ impl Resolution {
         self.fault.is_none()
     }
 
+    /// Whether no slot holds mere text.
+    pub fn all_known(&self) -> bool {
+        self.slots.iter().all(Evidence::is_known)
+    }
+
     /// Whether every name is listed and none contradicts another.
     pub fn all_resolve(&self) -> bool {
         self.slots.iter().all(|slot| slot.outcome != Outcome::NoMatch && slot.agreement != Agreement::Contradicts)

@@ -55,3 +55,7 @@ byte_range! {
     /// Bytes of a sentence as it was given.
     Source
 }
+
+pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::numeric::mix;
-use crate::recognise::input::{Input, Lesson, Tagged, visit};
+use crate::recognise::input::{Input, Lesson, Tagged, each_leaf, visit};
 use crate::text::{Shape, Word};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -115,14 +115,6 @@ impl Habits {
 fn each_frame(intent: u32, slots: &[Tagged], mut each: impl FnMut(u32, &[Tagged])) {
     each(intent, slots);
     visit(slots, &mut |slot| slot.tag.frame.into_iter().for_each(|frame| each(frame, &slot.slots)));
-}
-
-fn each_leaf(slots: &[Tagged], mut each: impl FnMut(&Tagged)) {
-    visit(slots, &mut |slot| {
-        if slot.tag.frame.is_none() {
-            each(slot);
-        }
-    });
 }
 
 fn value(slot: &Tagged, words: &[Word]) -> u64 {
