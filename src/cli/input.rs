@@ -32,10 +32,15 @@ fn batch(input: &mut BufReader<impl Read>) -> io::Result<Batch> {
         if input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        if line.pop_if(|byte| *byte == b'\n').is_none() && line.len() > LONGEST_LINE {
+        if line.pop_if(|byte| *byte == b'\n').is_some() {
+            lines.push(line);
+        } else if line.len() > LONGEST_LINE {
             input.skip_until(b'\n')?;
+            lines.push(line);
+        } else {
+            // A file whose lines end in CR alone arrives as one last line.
+            lines.extend(line.split_inclusive(|byte| *byte == b'\r').map(<[u8]>::to_vec));
         }
-        lines.push(line);
     }
     Ok(lines)
 }

@@ -39,6 +39,6 @@ impl Talk<'_> {
         let users = schema.outline().word(word.hash).map(|id| &schema.outline().words()[id.0 as usize].intents);
         is_amount
             && users.is_some_and(|intents| intents.iter().any(|&intent| Some(schema[intent].domain) == domain))
-            && !locale.words().articles.iter().any(|article| article == sentence.slice(word.span))
+            && !locale.words().is_article(sentence.slice(word.span))
     }
 }

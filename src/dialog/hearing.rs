@@ -47,7 +47,7 @@ impl<'a> Heard<'a> {
             let negations = &locale.words().negations;
             let is_negation = negations.is_empty() || negations.iter().any(|word| word == sentence.slice(span));
             let next = sentence.slice(core).split(' ').next().unwrap_or_default();
-            let runs_on = goes_on(span) && !core.is_empty() && !locale.words().articles.iter().any(|the| the == next);
+            let runs_on = goes_on(span) && !core.is_empty() && !locale.words().is_article(next);
             may_negate = cue == Cue::No && is_negation && runs_on || cue == Cue::Polite && may_negate;
             may_hesitate =
                 runs_on && locale.phrasebook().phrases(Cue::Wait).iter().any(|wait| wait == sentence.slice(span));

@@ -110,9 +110,14 @@ impl Encoder {
 impl Encode for Encoder {
     fn encode(&self, sentence: &Sentence, words: &[Word]) -> Vectors {
         let pieces = self.tokenizer.pieces(sentence.original());
-        let mut vectors = Vectors { words: Matrix::zeros(words.len(), self.width), sentence: vec![0.0; self.width] };
+        let (sentence, wording) = (vec![0.0; self.width], vec![0.0; self.bert.as_ref().map_or(0, |_| self.width)]);
+        let mut vectors = Vectors { words: Matrix::zeros(words.len(), self.width), sentence, wording };
         let states = self.states(&pieces, &mut vectors.sentence);
         lanes::normalise(&mut vectors.sentence);
+        if self.bert.is_some() {
+            (0..states.height()).for_each(|piece| lanes::add(&mut vectors.wording, states.row(piece)));
+            lanes::normalise(&mut vectors.wording);
+        }
         for (index, word) in words.iter().enumerate() {
             let first = pieces.partition_point(|piece| piece.source.end <= word.source.start);
             let end = pieces.partition_point(|piece| piece.source.start < word.source.end);
@@ -125,8 +130,8 @@ impl Encode for Encoder {
 
     fn thresholds(&self) -> Thresholds {
         match self.bert {
-            Some(_) => Thresholds { synonym: 0.8, paraphrase: 0.56 },
-            None => Thresholds { synonym: 0.6, paraphrase: 0.72 },
+            Some(_) => Thresholds { synonym: 0.8, topic: 0.62, paraphrase: 0.56 },
+            None => Thresholds { synonym: 0.6, topic: 0.40, paraphrase: 0.72 },
         }
     }
 }

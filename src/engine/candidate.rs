@@ -27,6 +27,8 @@ pub struct Candidate {
     pub is_taught: bool,
     /// It has a pattern's meaningful words and no others, or a pretrained model finds that it means the same.
     pub is_paraphrase: bool,
+    /// It passes over words that its intent does not know.
+    pub is_loose: bool,
     /// How many meaningful words its nearest pattern lacks.
     pub unexplained: u8,
     pub refusal: Option<Refusal>,
@@ -103,6 +105,10 @@ impl Candidate {
             .filter(|slot| slot.outcome == Outcome::Listed)
             .map(|slot| slot.similarity)
             .fold(1.0, f32::min)
+    }
+
+    pub fn has_a_value(&self) -> bool {
+        self.resolution.slots.iter().any(|slot| slot.outcome == Outcome::Value)
     }
 
     pub fn agreements(&self) -> usize {

@@ -8,8 +8,8 @@ use super::wording::{Wording, covers, leaves, place};
 use super::{Engine, Scratch};
 use crate::frame::{Parse, Slot};
 use crate::resolve::Request;
-use crate::text::overlap;
-use crate::values::Cue;
+use crate::text::{Words, overlap};
+use crate::values::{Cue, clock, day};
 
 /// A part that no pattern matches must be this sure, and this long, to count as a command of its own.
 const SURE_GUESS: f32 = 0.8;
@@ -39,6 +39,7 @@ impl Cutter<'_> {
                 }
                 let is_settled = ways.last().is_some_and(|way| {
                     way.iter().all(|clause| clause.is_closed() && !self.splicer.is_bare_name(clause))
+                        && undated(way) == 0
                 });
                 if end - start > 1 && !is_settled {
                     ways.extend(
@@ -52,7 +53,7 @@ impl Cutter<'_> {
     }
 
     /// Words that are not understood weigh most, then guessed words, then words that a wildcard swallowed.
-    fn cost(&self, clauses: &[Clause]) -> [usize; 7] {
+    fn cost(&self, clauses: &[Clause]) -> [usize; 8] {
         let letters = |footing| {
             clauses.iter().filter(|clause| clause.footing == footing).map(|clause| clause.wording.len() + 8).sum()
         };
@@ -69,6 +70,7 @@ impl Cutter<'_> {
             letters(Footing::Loose),
             free.sum(),
             bare,
+            undated(clauses),
             borrowers,
             clauses.len(),
         ]
@@ -192,10 +194,24 @@ impl Cutter<'_> {
             let uses = |slot: &Slot| {
                 place(slot).is_some_and(|at| overlap(&at, &stray) && (!covers(&stray, &at) || may_repeat(slot)))
             };
-            self.splicer.has_meaning(&clause.wording) && !whole.parse.slots.iter().any(uses)
+            let (locale, sentence) = (self.engine.locale(), clause.wording.sentence(self.engine.locale().language()));
+            // "Go ahead and" asks for nothing of its own.
+            let says_something = !Words::new(&sentence).iter().all(|word| locale.words().is_filler(word.hash));
+            says_something && self.splicer.has_meaning(&clause.wording) && !whole.parse.slots.iter().any(uses)
         };
         !whole.is_pattern()
             && cut.iter().any(Clause::is_pattern)
             && cut.iter().filter(|clause| !clause.is_understood()).any(is_passed_over)
     }
+}
+
+/// How many clauses lack the day that ends their list of times, as the first of "at 6 | and 7 tomorrow" would.
+fn undated(clauses: &[Clause]) -> usize {
+    let moment = |clause: &Clause| {
+        let slots = &clause.parse.slots;
+        let time = slots.iter().position(|slot| clock(&slot.value).is_some());
+        (time, slots.iter().position(|slot| day(&slot.value).is_some()))
+    };
+    let lacks_day = |pair: &&[Clause]| matches!([moment(&pair[0]), moment(&pair[1])], [(Some(_), None), (Some(time), Some(day))] if time < day);
+    clauses.windows(2).filter(|pair| pair[1].borrows).filter(lacks_day).count()
 }

@@ -217,7 +217,10 @@ pub fn after_resolving(lexicon: Lexicon, candidate: &mut Candidate, words: &Word
         // Open slots can swallow any sentence, so a match with an unlisted name must win on its wording.
         (General::Pattern, (candidate.pattern.is_some() && resolution.all_resolve()).into()),
         (General::Unexplained, candidate.unexplained.into()),
-        (General::Missing, resolution.fit.map_or(0.0, |fit| fit.missing.min(4) as f32)),
+        (
+            General::Missing,
+            resolution.fit.map_or(0.0, |fit| fit.missing.min(4) as f32 + f32::from(fit.lacks_link) / 2.0),
+        ),
         (General::ValuesRead, read),
         (General::ValuesUnread, unread),
         (General::NoNames, (names == 0).into()),

@@ -173,7 +173,7 @@ impl<'a> Splicer<'a> {
         sentence.text().split(' ').any(|word| {
             let is_polite = polite.iter().any(|span| span.range().contains(&at));
             at += word.len() + 1;
-            !word.is_empty() && !is_polite && !locale.words().articles.iter().any(|article| article == word)
+            !word.is_empty() && !is_polite && !locale.words().is_article(word)
         })
     }
 }

@@ -5,6 +5,7 @@ use super::describe::{WordSets, bits};
 use crate::recognise::mood::{Mood, Moods, Negating};
 use crate::recognise::single::Machine;
 use crate::recognise::synonyms::Synonyms;
+use crate::recognise::topics::Topics;
 use crate::resolve::{Fault, Fit, Lexicon, Outcome};
 use crate::schema::IntentId;
 use crate::text::{Sentence, Source, Words};
@@ -16,6 +17,7 @@ pub struct Guard<'a> {
     pub machine: &'a Machine,
     pub moods: &'a Moods,
     pub synonyms: &'a Synonyms,
+    pub topics: &'a Topics,
     pub lexicon: Lexicon<'a>,
     pub sentence: &'a Sentence,
     pub words: &'a Words,
@@ -62,6 +64,10 @@ impl Guard<'_> {
         // Real sentences have several clauses.
         let asides =
             if intent.is_well_taught() { sets.asides & bits(0..words.len().saturating_sub(LAST_WORDS)) } else { 0 };
+        // "Are they healthy or not" is answered, and nothing is done. "Please do not tell me" is still heeded.
+        let only_asks = intent.is_well_taught() && self.moods.informs(id) && candidate.reading.fillers.is_empty();
+        let first = if self.mood.question.is_some() { 0 } else { (!sets.small).trailing_zeros() as usize };
+        let asides = asides | if only_asks { !bits(0..first + 1) & !opening } else { 0 };
         let unaccounted = (sets.free | opening) & !excused & !asides & !fit.map_or(0, |fit| fit.explained);
         let is_open = |at: usize| at >= 64 || unaccounted >> at & 1 == 1;
         self.mood.negations.iter().find(|(at, _)| is_open(*at)).map(|(_, negation)| *negation)
@@ -80,5 +86,22 @@ impl Guard<'_> {
             && self.sets.anchors() == 0
             && self.sets.free & self.sets.foreign != 0
             && self.sets.telling.is_some_and(is_small)
+    }
+
+    /// The words of a set that pass a test.
+    pub(super) fn those(&self, set: u64, passes: impl Fn(usize) -> bool) -> u64 {
+        (0..self.words.len().min(64)).filter(|&at| set >> at & 1 == 1 && passes(at)).fold(0, |all, at| all | 1 << at)
+    }
+
+    pub(super) fn is_among(&self, word: usize, list: &[String]) -> bool {
+        list.iter().any(|listed| listed == self.spelling(word))
+    }
+
+    pub(super) fn spelling(&self, word: usize) -> &str {
+        self.sentence.slice(self.words[word].span)
+    }
+
+    pub(super) fn is_article(&self, word: usize) -> bool {
+        self.lexicon.locale.words().is_article(self.spelling(word))
     }
 }

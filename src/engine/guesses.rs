@@ -67,8 +67,8 @@ pub fn propose(
             let near = corrects && prior(proposal) > prior(&proposals[0]) - NEAR_BEAM;
             candidate.resolution = Resolver { lexicon, lattice, words, near }.resolve(&mut candidate.reading);
             let sets = WordSets { name_like: name_like(proposal, &proposals), ..sets };
-            let (machine, Recognisers { moods, synonyms, .. }) = (&engine.compiled.machine, recognisers);
-            Guard { machine, moods, synonyms, lexicon, sentence: &lattice.sentence, words, mood, sets }
+            let (machine, Recognisers { moods, synonyms, topics, .. }) = (&engine.compiled.machine, recognisers);
+            Guard { machine, moods, synonyms, topics, lexicon, sentence: &lattice.sentence, words, mood, sets }
                 .judge(candidate);
         }
         if let entries @ [_, ..] = engine.compiled.gazetteer.readings(lattice.sentence.text()) {

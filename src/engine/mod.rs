@@ -7,16 +7,19 @@ pub(crate) mod commands;
 mod cutter;
 mod describe;
 pub(crate) mod ellipsis;
+mod excuses;
 mod guard;
 mod guesses;
 mod matches;
 mod misfit;
+mod misleading;
 mod model;
 mod odds;
 mod pool;
 mod present;
 mod ranking;
 mod rewording;
+mod things;
 mod transcripts;
 pub(crate) mod wording;
 
@@ -150,8 +153,8 @@ impl Engine {
         Self { catalogs: other.catalogs.clone(), ..self.clone() }
     }
 
-    pub(crate) fn has_encoder(&self) -> bool {
-        self.thesaurus.is_some()
+    pub(crate) fn thesaurus(&self) -> Option<&Thesaurus> {
+        self.thesaurus.as_deref()
     }
 
     pub fn compiled(&self) -> &Arc<Compiled> {
@@ -200,9 +203,12 @@ impl Engine {
             let decide =
                 |scratch: &Scratch, always_answer| ranker.decide(self.schema(), &scratch.candidates, always_answer);
             let decision = decide(scratch, request.always_answer);
-            let is_understood =
-                || if request.always_answer { decide(scratch, false).answers } else { decision.answers };
-            match model.filter(|model| model.recognisers.synonyms.has_any() && !is_understood()) {
+            // A word's known meaning comes before passing over it.
+            let is_understood = || {
+                let answers = if request.always_answer { decide(scratch, false).answers } else { decision.answers };
+                answers && !scratch.candidates[0].is_loose
+            };
+            match model.filter(|model| model.recognisers.can_reword() && !is_understood()) {
                 Some(model) => {
                     self.reword(lexicon, model, scratch);
                     decide(scratch, request.always_answer)

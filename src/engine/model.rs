@@ -11,6 +11,7 @@ use crate::recognise::mood::Moods;
 use crate::recognise::series::Series;
 use crate::recognise::synonyms::Synonyms;
 use crate::recognise::tagger::Tagger;
+use crate::recognise::topics::Topics;
 use crate::schema::Schema;
 use crate::text::{Shape, Word};
 
@@ -28,6 +29,8 @@ pub struct Recognisers {
     pub bayes: Bayes,
     pub moods: Moods,
     pub synonyms: Synonyms,
+    /// Empty without a pretrained model.
+    pub topics: Topics,
     /// Whether examples taught the tagger what is out of scope.
     pub knows_outside: bool,
     /// The [`lesson_key`] and [`sentence_key`] of each example, where there are patterns for examples to overrule.
@@ -41,6 +44,10 @@ pub struct Ranker {
 }
 
 impl Recognisers {
+    pub fn can_reword(&self) -> bool {
+        self.synonyms.has_any() || self.topics.intents().next().is_some()
+    }
+
     pub fn has_example(&self, words: &[Word]) -> bool {
         !self.taught.is_empty() && self.taught.contains(&sentence_key(words))
     }

@@ -133,13 +133,15 @@ impl Ranker {
         let is_paraphrase = first.is_paraphrase && first.refusal.is_none();
         let in_scope = if is_paraphrase { in_scope.max(PARAPHRASE_IN_SCOPE) } else { in_scope };
         let right = in_scope * self.confidence.right(&outlook) * if first.is_reworded { SAME_SENSE } else { 1.0 };
-        // What a negation or a question is about is not done, and nor is the next best thing.
+        // What is negated, asked about or half said is not done, and nor is the next best thing.
         let is_second_best = candidates.iter().any(|rival| {
-            matches!(rival.refusal, Some(Refusal::Negated(_) | Refusal::Asked(_)))
+            matches!(rival.refusal, Some(Refusal::Negated(_) | Refusal::Asked(_) | Refusal::Vague))
                 && rival.outlook.margin > first.outlook.margin + CLEARLY_BETTER
         });
-        let is_accepted =
-            first.refusal.is_none() && !is_second_best && (is_paraphrase || self.confidence.accepts(&outlook));
+        let is_guarded = schema[first.reading.intent].is_held_to_patterns();
+        let is_accepted = first.refusal.is_none()
+            && !is_second_best
+            && (is_paraphrase || self.confidence.accepts(&outlook, is_guarded));
         let answers = is_sure || is_accepted;
         // A rule's refusal is evidence that the statistics do not have.
         let refusing = if first.refusal.is_some() { 1.0 - in_scope / 2.0 } else { 1.0 - in_scope };

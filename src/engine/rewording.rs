@@ -1,21 +1,22 @@
-//! A second try for a sentence that was not understood, with synonyms in place of words that the grammar lacks.
+//! A second try for a sentence that was not wholly understood, with synonyms in place of words that the grammar lacks.
 
 use std::ops::Range;
 
 use super::wording::{Wording, place};
-use super::{Candidate, Engine, Model, Scratch, Text};
+use super::{Candidate, Engine, Model, Scratch, Text, things};
 use crate::frame::{Slot, Sources};
 use crate::recognise::input::Input;
 use crate::recognise::synonyms::Swaps;
 use crate::resolve::{Lexicon, Request};
 use crate::text::{Shape, overlap};
-use crate::values::Locale;
 
 const MOST_TRIES: usize = 3;
 /// A word has several senses, so a swap must lead to a clear answer.
 const LEAST_CONFIDENCE: f32 = 0.5;
 /// A rewording is not tried if its intent would still not know more words than this.
 const MOST_FOREIGN: usize = 2;
+/// Nor is it taken if its pattern lacks more than this.
+const MOST_UNEXPLAINED: u8 = 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Rewording {
@@ -30,7 +31,7 @@ pub(super) struct Rewording {
 impl Engine {
     /// Replaces the scratch's candidates if the first transcript, reworded, has an answer.
     pub(super) fn reword(&self, lexicon: Lexicon, model: &Model, scratch: &mut Scratch) {
-        let rewordings = rewordings(model, lexicon.locale, &scratch.texts[0]);
+        let rewordings = rewordings(model, lexicon, &scratch.texts[0], &scratch.candidates);
         if rewordings.is_empty() {
             return;
         }
@@ -42,6 +43,7 @@ impl Engine {
             let text = &mut scratch.texts[transcript];
             if decision.answers
                 && decision.confidence >= LEAST_CONFIDENCE
+                && scratch.candidates[0].unexplained <= MOST_UNEXPLAINED
                 && rewording.suits(&scratch.candidates[0], text)
             {
                 text.rewording = Some(rewording);
@@ -79,9 +81,14 @@ impl Engine {
     }
 }
 
-/// Those that leave the fewest words foreign to their intent come first.
-fn rewordings(model: &Model, locale: &Locale, Text { lattice, words, mentions, .. }: &Text) -> Vec<Rewording> {
-    let (sentence, recognisers) = (&lattice.sentence, &model.recognisers);
+/// Those that leave the fewest words foreign to their intent come first, and then the likelier intents'.
+fn rewordings(
+    model: &Model,
+    lexicon: Lexicon,
+    Text { lattice, words, mentions, .. }: &Text,
+    as_said: &[Candidate],
+) -> Vec<Rewording> {
+    let (sentence, recognisers, locale) = (&lattice.sentence, &model.recognisers, lexicon.locale);
     let is_named = |at: usize| mentions.iter().any(|mention| mention.words().contains(&at));
     // A name that stands alone means what it is listed as.
     if sentence.text().is_empty() || (0..words.len()).all(|at| is_named(at) || locale.words().is_filler(words[at].hash))
@@ -97,10 +104,13 @@ fn rewordings(model: &Model, locale: &Locale, Text { lattice, words, mentions, .
         };
         (0..words.len()).filter(is_foreign).take(MOST_FOREIGN + 1).count()
     };
-    let swaps = recognisers.synonyms.swaps(Input { sentence, words, mentions, vectors: None });
+    let input = Input { sentence, words, mentions, vectors: None };
+    let mut swaps = recognisers.synonyms.swaps(input);
+    things::add_swaps(recognisers, lexicon, input, &mut swaps);
     let mut ranked: Vec<_> = swaps.iter().map(|(intent, swaps)| (foreign(*intent, swaps), swaps, *intent)).collect();
     ranked.retain(|(foreign, ..)| *foreign <= MOST_FOREIGN);
-    ranked.sort_by_key(|(foreign, swaps, _)| (*foreign, swaps.len()));
+    let rank = |intent: u32| as_said.iter().take_while(|candidate| candidate.reading.intent.0 != intent).count();
+    ranked.sort_by_key(|(foreign, swaps, intent)| (*foreign, swaps.len(), rank(*intent)));
     let mut rewordings = Vec::<Rewording>::new();
     for (_, swaps, intent) in ranked {
         let place = |swapped: &Range<usize>| sentence.code_points(words.source(swapped.clone()));
@@ -145,7 +155,10 @@ impl Rewording {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.swaps.iter().map(|(at, instead)| format!("took \"{}\" for \"{instead}\"", self.said(at.clone())))
+        self.swaps.iter().map(|(at, instead)| match instead.as_str() {
+            "" => format!("passed over \"{}\", which only says again what it is about", self.said(at.clone())),
+            _ => format!("took \"{}\" for \"{instead}\"", self.said(at.clone())),
+        })
     }
 
     fn said(&self, at: Range<usize>) -> String {

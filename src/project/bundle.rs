@@ -13,7 +13,7 @@ type Bundle = (Arc<Compiled>, Vec<Catalog>, Vec<LanguageFile>, Option<Arc<Model>
 impl Engine {
     /// What `sayso build --out` writes. A pretrained encoder does not go into a bundle, and its model is no use alone.
     pub fn to_bundle(&self) -> Result<Vec<u8>, Diagnostic> {
-        if self.has_encoder() {
+        if self.thesaurus().is_some() {
             let error = Diagnostic::error(Origin::file("bundle"), "a bundle cannot hold a pretrained encoder");
             return Err(error.with_help("build it with `--set encoder=none`, or ship the project's folder"));
         }

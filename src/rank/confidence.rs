@@ -7,7 +7,9 @@ use crate::numeric::logit;
 
 /// The threshold for refusing lies between these, where it costs one right answer in so many.
 const MOST_DOUBT: (f32, f32) = (1.5, 12.0);
-const RIGHT_FOR_EACH_REFUSED: usize = 250;
+const RIGHT_FOR_EACH_REFUSED: usize = 400;
+/// The threshold where there are too few examples to set it by, and no patterns to hold a guess to.
+const MOST_DOUBT_OF_FEW: f32 = 0.45;
 /// How many sentences' worth of evidence the starting weights count for.
 const RIGHTNESS_PULL: f32 = 10.0;
 const SCOPE_PULL: f32 = 1.0;
@@ -70,7 +72,7 @@ impl Outlook {
             length,
             calibrated,
             self.margin.min(0.0),
-            self.likeness,
+            self.likeness * 4.0,
             1.0 / (1 + self.anchors * self.anchors) as f32,
         ]
     }
@@ -119,15 +121,15 @@ impl Confidence {
             .chain(outside.iter().map(|outcome| row(outcome, false)))
             .collect();
         let in_scope =
-            Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 6.0, 0.0], SCOPE_PULL, &rows);
+            Logistic::fit([3.0, 3.0, 0.0, -2.0, -2.0, -2.0, -1.0, 0.0, 0.0, 0.0, 1.5, 0.0], SCOPE_PULL, &rows);
         let confidence = Self { right, in_scope, most_doubt: MOST_DOUBT.0 };
         let right_guesses = inside.iter().filter(|row| row.truth == Truth::Right && row.weight >= 1.0);
         let mut doubts: Vec<f32> = right_guesses.map(|row| confidence.doubt(&row.outlook)).collect();
         doubts.sort_by(|a, b| b.total_cmp(a));
         let bearable =
-            doubts.get(doubts.len() / RIGHT_FOR_EACH_REFUSED).filter(|_| doubts.len() >= 5 * RIGHT_FOR_EACH_REFUSED);
+            doubts.get(doubts.len() / RIGHT_FOR_EACH_REFUSED).filter(|_| doubts.len() >= 3 * RIGHT_FOR_EACH_REFUSED);
         Self {
-            most_doubt: bearable.map_or(MOST_DOUBT.0, |doubt| doubt.clamp(MOST_DOUBT.0, MOST_DOUBT.1)),
+            most_doubt: bearable.map_or(MOST_DOUBT_OF_FEW, |doubt| doubt.clamp(MOST_DOUBT.0, MOST_DOUBT.1)),
             ..confidence
         }
     }
@@ -138,8 +140,9 @@ impl Confidence {
         (1.0 - in_scope) / (in_scope * outlook.intent_share).max(f32::MIN_POSITIVE)
     }
 
-    pub fn accepts(&self, outlook: &Outlook) -> bool {
-        self.doubt(outlook) <= self.most_doubt
+    /// A guess that has passed the guard of its patterns may be in more doubt.
+    pub fn accepts(&self, outlook: &Outlook, is_guarded: bool) -> bool {
+        self.doubt(outlook) <= if is_guarded { self.most_doubt.max(MOST_DOUBT.0) } else { self.most_doubt }
     }
 
     /// The probability that the winner is right, if the sentence is in scope.

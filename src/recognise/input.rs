@@ -18,8 +18,8 @@ pub struct Input<'a> {
     pub vectors: Option<&'a Vectors>,
 }
 
-impl Input<'_> {
-    pub fn spelling(&self, word: usize) -> &str {
+impl<'a> Input<'a> {
+    pub fn spelling(&self, word: usize) -> &'a str {
         self.sentence.slice(self.words[word].span)
     }
 

@@ -11,4 +11,5 @@ pub mod synonyms;
 pub mod tagger;
 #[cfg(test)]
 mod tests;
+pub(crate) mod topics;
 pub mod vectors;

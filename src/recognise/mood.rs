@@ -60,6 +60,8 @@ pub struct Moods {
     leads: FxHashSet<u64>,
     negating: FxHashMap<u32, Negating>,
     asking: FxHashSet<u32>,
+    /// Those of which most sentences are questions.
+    informing: FxHashSet<u32>,
     joining: FxHashSet<u32>,
 }
 
@@ -72,12 +74,23 @@ pub enum Negating {
     Often,
 }
 
+/// Of one intent's sentences.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    all: f32,
+    asked: f32,
+    /// In these two, a single example is enough to make it usual.
+    questions: f32,
+    joined: f32,
+    negated: f32,
+}
+
 impl Moods {
     pub fn learn(lessons: &[Lesson], locale: &Locale) -> Self {
-        let (mut moods, mut counts) = (Self::default(), FxHashMap::<u32, [f32; 4]>::default());
+        let (mut moods, mut counts) = (Self::default(), FxHashMap::<u32, Counts>::default());
         for (Lesson { input, slots, sampled, .. }, intent) in lessons.iter().filter_map(|it| Some((it, it.intent?))) {
             let mood = Mood::of(locale, input.sentence, input.words);
-            let [all, questions, joined, negated] = counts.entry(intent).or_default();
+            let Counts { all, asked, questions, joined, negated } = counts.entry(intent).or_default();
             if mood.negations.iter().any(|(at, _)| is_outside(slots, *at)) {
                 *negated += 1.0;
                 moods.negated.extend(input.words.iter().map(|word| mix(intent.into(), word.hash)));
@@ -90,20 +103,28 @@ impl Moods {
             let joins = !locale.phrasebook().find(Cue::And, input.sentence.text()).is_empty();
             let weight = if *sampled { 1.0 } else { lessons.len() as f32 };
             *all += 1.0;
+            *asked += f32::from(mood.question.is_some());
             *questions += weight * f32::from(mood.question.is_some());
             *joined += weight * f32::from(joins);
         }
-        let those = |kind: usize| {
-            counts.iter().filter(|(_, counts)| counts[kind] >= USUAL * counts[0]).map(|(&intent, _)| intent).collect()
+        let those = |kind: fn(&Counts) -> f32, share: f32| {
+            counts.iter().filter(|(_, counts)| kind(counts) >= share * counts.all).map(|(&intent, _)| intent).collect()
         };
-        let negating = |[all, .., negated]: [f32; 4]| match negated / all {
+        let negating = |Counts { all, negated, .. }: Counts| match negated / all {
             _ if negated < 3.0 => Negating::Seldom,
             0.1.. => Negating::Often,
             0.02.. => Negating::Sometimes,
             _ => Negating::Seldom,
         };
         let negating = counts.iter().map(|(&intent, &counts)| (intent, negating(counts))).collect();
-        Self { leads: leads(lessons, locale), negating, asking: those(1), joining: those(2), ..moods }
+        Self {
+            leads: leads(lessons, locale),
+            negating,
+            asking: those(|it| it.questions, USUAL),
+            informing: those(|it| it.asked, 0.5),
+            joining: those(|it| it.joined, USUAL),
+            ..moods
+        }
     }
 
     /// Whether a negated sentence of the intent has this word.
@@ -125,6 +146,11 @@ impl Moods {
 
     pub fn asks(&self, intent: u32) -> bool {
         self.asking.contains(&intent)
+    }
+
+    /// Whether it is there to answer, and not to act.
+    pub fn informs(&self, intent: u32) -> bool {
+        self.informing.contains(&intent)
     }
 
     /// Whether one of its commands may have a conjunction in it.

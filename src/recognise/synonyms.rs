@@ -101,6 +101,12 @@ impl Synonyms {
         self.unseen.contains_key(&word)
     }
 
+    /// The intents that have another way to say a word.
+    pub fn takers(&self, word: u64) -> impl Iterator<Item = u32> + Clone {
+        let alone = self.phrases.get(&word).into_iter().flatten().filter(|phrase| phrase.words.len() == 1);
+        alone.flat_map(|phrase| &phrase.instead).map(|(intent, _)| *intent)
+    }
+
     pub fn has_any(&self) -> bool {
         !self.phrases.is_empty()
     }

@@ -9,6 +9,8 @@ pub struct Vectors {
     pub words: Matrix,
     /// Of length one, so that the product of two is their cosine.
     pub sentence: Vec<f32>,
+    /// The same from the layer that the words come from, which keeps more of how a thing is said. It may be empty.
+    pub wording: Vec<f32>,
 }
 
 /// The least cosines at which a model's vectors may mean the same.
@@ -16,6 +18,8 @@ pub struct Vectors {
 pub struct Thresholds {
     /// Between two words, each encoded alone.
     pub synonym: f32,
+    /// Between a word and the words for what an intent is about.
+    pub topic: f32,
     /// Between a sentence and the typical ones of an intent.
     pub paraphrase: f32,
 }

@@ -1,8 +1,10 @@
 //! How well a guess fits each pattern of its intent, in words and slots but not in their order.
 
+use smallvec::SmallVec;
+
 use crate::schema::outline::{Outline, Phrase, slot_bit};
-use crate::schema::{PatternId, Reading, Schema, SlotId, TypeKind};
-use crate::text::{Sentence, Shape, Word};
+use crate::schema::{PatternId, Reading, Schema, SlotId, TypeId, TypeKind};
+use crate::text::{Sentence, Shape, Word, hash_word};
 use crate::values::{Locale, SmallWords};
 
 /// The best way through a pattern.
@@ -14,6 +16,10 @@ pub struct Fit {
     pub missing: u32,
     /// Whether it lacks any word at all.
     pub is_partial: bool,
+    /// Whether it lacks a filler that is no article, such as the "on" of "lights on".
+    pub lacks_link: bool,
+    /// Whether it lacks a word that makes a number a change, such as the "up" of "volume up 5".
+    pub lacks_change: bool,
     /// Whether it lacks the first word that says much, which is mostly the verb, and whether it has reached one.
     pub lacks_opening: bool,
     is_opened: bool,
@@ -22,6 +28,8 @@ pub struct Fit {
     strays: u32,
     /// The slots in which it takes any text.
     open: u64,
+    /// The types that it gives those slots. Many types share bits, so this can only rule one out.
+    kinds: u64,
 }
 
 impl Fit {
@@ -35,11 +43,23 @@ impl Fit {
         self.open & slot_bit(slot) != 0 && self.missing == 0
     }
 
+    /// Patterns may read one slot differently: "up 5" as 5, and "down 5" as -5.
+    pub(super) fn may_use(self, kind: TypeId) -> bool {
+        self.kinds & kind_bit(kind) != 0
+    }
+
     /// The fit of a frame together with that of a frame inside it.
     pub(super) fn join(self, other: Self) -> Self {
         Self { explained: self.explained | other.explained, missing: self.missing + other.missing, ..other }
     }
 }
+
+fn kind_bit(kind: TypeId) -> u64 {
+    1 << (kind.0 % 64)
+}
+
+/// Slots, each with one of its types.
+pub type Typed = SmallVec<[(SlotId, TypeId); 4]>;
 
 /// One guess's words, ready for any number of patterns.
 pub struct Fitter<'a> {
@@ -50,29 +70,41 @@ pub struct Fitter<'a> {
     small: &'a SmallWords,
     meaningful: u64,
     slots: u64,
+    /// The types that cannot read a slot's words, where another can.
+    unsuited: Typed,
     rules: Vec<Option<Fit>>,
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(schema: &'a Schema, locale: &'a Locale, reading: &Reading, sentence: &Sentence, words: &[Word]) -> Self {
+    pub fn new(
+        schema: &'a Schema,
+        locale: &'a Locale,
+        reading: &Reading,
+        sentence: &Sentence,
+        words: &[Word],
+        unsuited: Typed,
+    ) -> Self {
         let outline = schema.outline();
         let (mut places, mut meaningful, small) = (vec![0; outline.words().len()], 0, locale.words());
         for (index, word) in words.iter().enumerate().take(64) {
             let is_free = !reading.fillers.iter().any(|filler| filler.source.overlaps(word.source));
-            let own = outline
-                .word(word.hash)
-                .filter(|known| outline.words()[known.0 as usize].intents.contains(&reading.intent));
+            let own = |word: u64| {
+                outline.word(word).filter(|known| outline.words()[known.0 as usize].intents.contains(&reading.intent))
+            };
             let akin = || {
                 outline.akin(sentence.slice(word.span), reading.intent).filter(|_| outline.word(word.hash).is_none())
             };
-            if let Some(known) = is_free.then(|| own.or_else(akin)).flatten() {
-                places[known.0 as usize] |= 1 << index;
+            if let Some(known) = is_free.then(|| own(word.hash).or_else(akin)).flatten() {
+                // An intent that has two words for one thing may have either in any of its patterns.
+                let others =
+                    small.words_for(&outline.words()[known.0 as usize].text).filter_map(|it| own(hash_word(it)));
+                others.chain([known]).for_each(|word| places[word.0 as usize] |= 1 << index);
                 let is_filler = small.is_filler(outline.words()[known.0 as usize].hash);
                 meaningful |= u64::from(!is_filler && word.shape != Shape::Mark) << index;
             }
         }
         let slots = reading.fillers.iter().fold(0, |slots, filler| slots | slot_bit(filler.slot));
-        Self { schema, outline, places, small, meaningful, slots, rules: vec![None; schema.rules.len()] }
+        Self { schema, outline, places, small, meaningful, slots, unsuited, rules: vec![None; schema.rules.len()] }
     }
 
     /// `None` if the pattern cannot have exactly the guess's slots. Those in `optional` may be left out.
@@ -95,23 +127,35 @@ impl<'a> Fitter<'a> {
     fn phrase(&mut self, phrase: &Phrase) -> Fit {
         match phrase {
             Phrase::Word(word) => {
-                let (explained, hash) = (self.places[word.0 as usize], self.outline.words()[word.0 as usize].hash);
-                let is_meaningful = !self.small.is_filler(hash);
-                let is_opened = is_meaningful && !self.small.is_light(hash);
+                let (explained, word) = (self.places[word.0 as usize], &self.outline.words()[word.0 as usize]);
+                let is_meaningful = !self.small.is_filler(word.hash);
+                let is_opened = is_meaningful && !self.small.is_light(word.hash);
                 Fit {
                     explained,
                     missing: u32::from(explained == 0 && is_meaningful),
                     lacks_opening: is_opened && explained == 0,
                     is_opened,
                     is_partial: explained == 0,
+                    lacks_link: explained == 0 && !is_meaningful && !self.small.is_article(&word.text),
+                    lacks_change: explained == 0
+                        && is_meaningful
+                        && self.small.changes.iter().any(|it| word.text == it),
                     ..Fit::default()
                 }
             }
             Phrase::Slot(used) if used.capture => Fit::default(),
             Phrase::Slot(used) => {
-                let slots = slot_bit(used.slot) & self.slots;
+                let is_suited = !self.unsuited.contains(&(used.slot, used.kind));
+                let slots = if is_suited { slot_bit(used.slot) & self.slots } else { 0 };
                 let open = if matches!(self.schema[used.kind].kind, TypeKind::Wildcard { .. }) { slots } else { 0 };
-                Fit { slots, open, is_opened: true, strays: u32::from(slots == 0), ..Fit::default() }
+                Fit {
+                    slots,
+                    open,
+                    kinds: kind_bit(used.kind),
+                    is_opened: true,
+                    strays: u32::from(slots == 0),
+                    ..Fit::default()
+                }
             }
             Phrase::All(items) => items.iter().fold(Fit::default(), |all, item| {
                 let item = self.phrase(item);
@@ -119,10 +163,13 @@ impl<'a> Fitter<'a> {
                     explained: all.explained | item.explained,
                     missing: all.missing + item.missing,
                     is_partial: all.is_partial || item.is_partial,
+                    lacks_link: all.lacks_link || item.lacks_link,
+                    lacks_change: all.lacks_change || item.lacks_change,
                     lacks_opening: if all.is_opened { all.lacks_opening } else { item.lacks_opening },
                     is_opened: all.is_opened || item.is_opened,
                     slots: all.slots | item.slots,
                     open: all.open | item.open,
+                    kinds: all.kinds | item.kinds,
                     strays: all.strays + item.strays,
                 }
             }),
@@ -141,7 +188,12 @@ impl<'a> Fitter<'a> {
                     if item.strays + item.missing > 0 {
                         all
                     } else {
-                        Fit { explained: all.explained | item.explained, slots: all.slots | item.slots, ..all }
+                        Fit {
+                            explained: all.explained | item.explained,
+                            slots: all.slots | item.slots,
+                            kinds: all.kinds | item.kinds,
+                            ..all
+                        }
                     }
                 }),
                 item => self.phrase(item),

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::entities::{Wish, allows};
-use super::{Agreement, Evidence, Fault, Fitter, Lattice, Lexicon, Outcome, Resolution};
+use super::fit::Typed;
+use super::{Agreement, Evidence, Fault, Fit, Fitter, Lattice, Lexicon, Outcome, Resolution};
 use crate::schema::outline::slot_bit;
 use crate::schema::{Block, BlockId, Filler, Meaning, Reading, TypeId, TypeKind};
 use crate::text::{Sentence, Word, is_unspaced};
@@ -52,7 +53,7 @@ impl Resolver<'_> {
     fn frame(&mut self, reading: &mut Reading, resolution: &mut Resolution) {
         let intent = &self.lexicon.schema[reading.intent];
         if reading.block.is_some() || intent.blocks.is_empty() {
-            return self.within(reading, resolution);
+            return self.within(reading, Fit::default(), resolution);
         }
         let mut fault = Fault::Slots;
         let mut chosen: Option<(i32, Reading, Resolution)> = None;
@@ -61,7 +62,7 @@ impl Resolver<'_> {
                 break;
             }
             let (mut trial, mut outcome) = (Reading { block: Some(block), ..reading.clone() }, resolution.clone());
-            self.within(&mut trial, &mut outcome);
+            self.within(&mut trial, fit, &mut outcome);
             let is_stray = |filler: &&Filler| filler.meaning == Meaning::Unlisted && !fit.admits_any_text(filler.slot);
             outcome.fault =
                 outcome.fault.or(trial.fillers.iter().find(is_stray).map(|filler| Fault::Unlisted(filler.slot)));
@@ -78,7 +79,7 @@ impl Resolver<'_> {
         match chosen {
             Some((_, trial, outcome)) => (*reading, *resolution) = (trial, outcome),
             None => {
-                self.within(reading, resolution);
+                self.within(reading, Fit::default(), resolution);
                 // Examples may show sets of slots that no pattern has, and many of them show unlisted names too.
                 let is_lifted = match fault {
                     Fault::Slots => intent.examples > 0 && !self.repeats_a_slot(reading),
@@ -99,7 +100,7 @@ impl Resolver<'_> {
     }
 
     /// Best first.
-    fn fitting_blocks(&self, reading: &Reading) -> Vec<(i32, BlockId, super::Fit)> {
+    fn fitting_blocks(&mut self, reading: &Reading) -> Vec<(i32, BlockId, Fit)> {
         let schema = self.lexicon.schema;
         let intent = &schema[reading.intent];
         if self.repeats_a_slot(reading) {
@@ -108,7 +109,9 @@ impl Resolver<'_> {
         // A dialog asks for these.
         let optional =
             intent.slots.iter().filter(|slot| slot.ask.is_some()).fold(0, |bits, slot| bits | slot_bit(slot.slot));
-        let mut fitter = Fitter::new(schema, self.lexicon.locale, reading, &self.lattice.sentence, self.words);
+        let unsuited = self.unsuited(reading);
+        let mut fitter =
+            Fitter::new(schema, self.lexicon.locale, reading, &self.lattice.sentence, self.words, unsuited);
         let mut blocks = Vec::new();
         for &block in &intent.blocks {
             let fits: SmallVec<[_; 8]> =
@@ -123,17 +126,31 @@ impl Resolver<'_> {
         blocks
     }
 
-    /// Resolves a reading whose block, if it has one, is known.
-    fn within(&mut self, reading: &mut Reading, resolution: &mut Resolution) {
+    /// For each slot that some of its types can read as it stands: the others.
+    fn unsuited(&mut self, reading: &Reading) -> Typed {
+        let (lexicon, mut unsuited) = (self.lexicon, Typed::new());
+        for filler in reading.fillers.iter().filter(|filler| filler.meaning == Meaning::Unread) {
+            let (mut kinds, span) = (self.kinds(reading, None, filler), self.lattice.sentence.span(filler.source));
+            kinds.retain(|kind| !matches!(lexicon.schema[*kind].kind, TypeKind::Wildcard { .. }));
+            let count = kinds.len();
+            kinds.retain(|kind| count == 1 || span.is_empty() || lexicon.read(*kind, self.lattice, span).is_none());
+            unsuited.extend(kinds.iter().filter(|_| kinds.len() < count).map(|&kind| (filler.slot, kind)));
+        }
+        unsuited
+    }
+
+    /// Resolves a reading whose block, if it has one, is known. A guess prefers the types of the pattern that it fits.
+    fn within(&mut self, reading: &mut Reading, fit: Fit, resolution: &mut Resolution) {
         let lexicon = self.lexicon;
         let block = reading.block.map(|block| &lexicon.schema[block]);
         let fail = |fault: Fault, resolution: &mut Resolution| resolution.fault = resolution.fault.or(Some(fault));
         let mut outcomes = SmallVec::<[(Option<TypeId>, Outcome); 6]>::new();
         for index in 0..reading.fillers.len() {
-            let kinds = match reading.fillers[index].meaning {
+            let mut kinds = match reading.fillers[index].meaning {
                 Meaning::Unread | Meaning::Unlisted => self.kinds(reading, block, &reading.fillers[index]),
                 _ => Kinds::new(),
             };
+            kinds.sort_by_key(|&kind| !fit.may_use(kind));
             let filler = &mut reading.fillers[index];
             let outcome = self.read(filler, &kinds);
             let is_open = || kinds.iter().any(|&kind| matches!(lexicon.schema[kind].kind, TypeKind::Wildcard { .. }));

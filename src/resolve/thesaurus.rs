@@ -30,7 +30,8 @@ impl Thesaurus {
         Self { encoder, vectors: Mutex::default() }
     }
 
-    fn vector(&self, word: &str) -> Arc<[f32]> {
+    /// Of a word or a name on its own.
+    pub(crate) fn vector(&self, word: &str) -> Arc<[f32]> {
         let vectors = || self.vectors.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = vectors().get(word) {
             return known.clone();
@@ -97,7 +98,7 @@ mod tests {
         }
 
         fn thresholds(&self) -> Thresholds {
-            Thresholds { synonym: 0.8, paraphrase: 0.8 }
+            Thresholds { synonym: 0.8, topic: 0.8, paraphrase: 0.8 }
         }
     }
 

@@ -188,10 +188,26 @@ impl Schema {
     }
 
     /// The one kind of thing that an intent is about, if its context rules name only one: a key and its value.
-    pub fn subject(&self, intent: IntentId) -> Option<(&Name, &Value)> {
+    fn subject(&self, intent: IntentId) -> Option<(&Name, &Value)> {
         let rules = self[intent].blocks.iter().flat_map(|&block| &self[block].requires);
         let mut kinds = rules.flat_map(|(key, values)| values.iter().map(move |value| (key, value)));
         kinds.next().filter(|first| kinds.all(|other| other == *first))
+    }
+
+    pub fn share_a_subject(&self, one: IntentId, other: IntentId) -> bool {
+        self.subject(one).is_some_and(|subject| self.subject(other) == Some(subject))
+    }
+
+    /// The intents whose patterns have a word, if all have this intent's subject. Otherwise none.
+    pub fn siblings_with(&self, word: u64, intent: IntentId) -> &[IntentId] {
+        let outline = self.outline();
+        let intents = outline.word(word).map_or(&[][..], |word| &outline.words()[word.0 as usize].intents);
+        if intents.iter().all(|&other| self.share_a_subject(other, intent)) { intents } else { &[] }
+    }
+
+    /// Whether a class or a catalog lists words for a slot.
+    pub fn takes_names(&self, slot: &IntentSlot) -> bool {
+        slot.types.iter().flat_map(|kind| self.readers(kind)).any(|&kind| self[kind].kind.is_listed())
     }
 
     /// The frames that may fill a slot.

@@ -17,6 +17,8 @@ const INVENT_EVERY: usize = 4;
 /// The share of made-up ones that keep the small words of a real one.
 const HOLLOWED: f32 = 0.4;
 const INVENTED_WEIGHT: f32 = 0.3;
+/// Real sentences that are out of scope teach more: this many of them halve that weight.
+const OUTWEIGHING: f32 = 10.0;
 /// The share of sentences that are expected to be out of scope.
 const OUT_OF_SCOPE: f32 = 0.15;
 
@@ -94,6 +96,8 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking) -> Ranker 
         held.iter().filter(|held| held.kind != Kind::Invented).map(|held| contest(schema, held)).collect();
     let rerankers = Rerankers::train(Ranker::columns(schema), schema.domains.len(), &contests, ranking);
     let ranker = Ranker { rerankers, confidence: Confidence::default() };
+    let real = held.iter().filter(|held| held.right.is_none() && held.kind != Kind::Invented).count();
+    let of_invented = OUTWEIGHING / (OUTWEIGHING + real as f32);
     let outcome = |held: &mut Held| {
         ranker.rank(schema, &mut held.candidates, false);
         let first = &held.candidates[0];
@@ -107,7 +111,7 @@ pub fn ranker(schema: &Schema, mut held: Vec<Held>, ranking: Ranking) -> Ranker 
         (held.kind != Kind::Hidden).then(|| Outcome {
             outlook: Ranker::outlook(schema, &held.candidates),
             truth,
-            weight: held.weight,
+            weight: held.weight * if held.kind == Kind::Invented { of_invented } else { 1.0 },
         })
     };
     let outcomes: Vec<Outcome> = held.par_iter_mut().filter_map(outcome).collect();

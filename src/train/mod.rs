@@ -24,6 +24,7 @@ use crate::recognise::mood::Moods;
 use crate::recognise::series::{PhraseFilter, Series};
 use crate::recognise::synonyms::Synonyms;
 use crate::recognise::tagger::{Syllabus, Tagger};
+use crate::recognise::topics::{Subjects, Topics};
 use crate::resolve::Lexicon;
 use crate::schema::{IntentId, Schema, SlotId, TypeKind};
 use crate::text::{Sentence, Words, hash_word};
@@ -123,6 +124,7 @@ fn recognisers(
         knows_outside,
         taught: Default::default(),
         synonyms: synonyms(engine, &lessons),
+        topics: topics(engine, &lessons).unwrap_or_default(),
     })
 }
 
@@ -134,6 +136,21 @@ fn synonyms(engine: &Engine, lessons: &[Lesson]) -> Synonyms {
         kinds.any(|&kind| matches!(schema[kind].kind, TypeKind::Class { .. }))
     };
     Synonyms::learn(&engine.locale().words().synonyms, &schema.language, lessons, is_held, is_class)
+}
+
+fn topics(engine: &Engine, lessons: &[Lesson]) -> Option<Topics> {
+    let (schema, thesaurus) = (engine.schema(), engine.thesaurus()?);
+    let is_held = |lesson: &Lesson| lesson.intent.is_some_and(|intent| schema[IntentId(intent)].is_held_to_patterns());
+    let kin = |intent: u32| {
+        let is_kin = |other: &IntentId| other.0 == intent || schema.share_a_subject(*other, IntentId(intent));
+        schema.top_level().filter(is_kin).map(|other| other.0).collect()
+    };
+    let is_listed = |intent: u32, slot: u32| {
+        schema[IntentId(intent)].slot(SlotId(slot)).is_some_and(|slot| schema.takes_names(slot))
+    };
+    let (small, vector) = (engine.locale().words(), |text: &str| thesaurus.vector(text));
+    let lessons: Vec<Lesson> = lessons.iter().copied().filter(is_held).collect();
+    Some(Topics::learn(&lessons, &Subjects { small, vector: &vector, kin: &kin, is_listed: &is_listed }))
 }
 
 fn authored_filters(schema: &Schema) -> Vec<PhraseFilter> {

@@ -1,6 +1,6 @@
 //! The small words of a language, which carry grammar more than meaning.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use crate::text::{Language, Sentence, hash_word};
@@ -21,6 +21,8 @@ pub struct SmallWords {
     /// Words that make a sentence a report or a condition, and the endings of verbs that do.
     pub statements: Vec<String>,
     pub past: Vec<String>,
+    /// Phrases after which a verb is what the speaker will do, and no command.
+    pub intentions: Vec<String>,
     /// Words that give what follows them a role of its own, as "from" and "by" do.
     pub roles: Vec<String>,
     /// Words that may make a number a change, and not a goal.
@@ -35,6 +37,9 @@ pub struct SmallWords {
     filler_hashes: FxHashSet<u64>,
     #[serde(skip)]
     light_hashes: FxHashSet<u64>,
+    /// For each single word of `synonyms`, the other single words on its lines.
+    #[serde(skip)]
+    others: FxHashMap<u64, Vec<String>>,
 }
 
 impl SmallWords {
@@ -48,14 +53,32 @@ impl SmallWords {
         self.requests.extend(other.requests.into_iter().map(normalise));
         self.statements.extend(other.statements.into_iter().map(normalise));
         self.past.extend(other.past.into_iter().map(normalise));
+        self.intentions.extend(other.intentions.into_iter().map(normalise));
         self.roles.extend(other.roles.into_iter().map(normalise));
         self.changes.extend(other.changes.into_iter().map(normalise));
         self.light.extend(other.light.into_iter().map(normalise));
+        for line in &other.synonyms {
+            let phrases = line.split(',').map(|phrase| normalise(phrase.into()));
+            let words: Vec<String> = phrases.filter(|phrase| !phrase.is_empty() && !phrase.contains(' ')).collect();
+            for word in &words {
+                let others = words.iter().filter(|other| *other != word).cloned();
+                self.others.entry(hash_word(word)).or_default().extend(others);
+            }
+        }
         self.synonyms.splice(..0, other.synonyms);
         self.fillers
             .extend(other.fillers.iter().flat_map(|line| line.split_whitespace()).map(|word| normalise(word.into())));
         self.light_hashes = self.light.iter().map(|word| hash_word(word)).collect();
         self.filler_hashes = self.fillers.iter().map(|word| hash_word(word)).collect();
+    }
+
+    pub fn is_article(&self, word: &str) -> bool {
+        self.articles.iter().any(|article| article == word)
+    }
+
+    /// The single words that mean the same.
+    pub fn words_for(&self, word: &str) -> impl Iterator<Item = &str> {
+        self.others.get(&hash_word(word)).into_iter().flatten().map(String::as_str)
     }
 
     /// Takes the word's [`hash_word`].

@@ -34,6 +34,23 @@ fn dates_and_times_follow_now() {
 }
 
 #[test]
+fn a_list_of_times_shares_the_day_that_ends_it() {
+    let grammar = r#"Domain(intents: {"wake": (patterns: ["wake me at {time} [{date}]"])})"#;
+    let arguments = ["parse", "--now", "2027-03-10T09:00:00+01:00[Europe/Berlin]"];
+    let parse = &Folder::with(&[("grammars/a.ron", grammar)]).json(&arguments, "wake me at 6 and 7 tomorrow")[0];
+    assert_eq!([&parse["slots"][1]["value"], &parse["then"][0]["slots"][1]["value"]], ["2027-03-11"; 2]);
+}
+
+#[test]
+fn input_may_have_any_line_ends() {
+    let folder = cafe();
+    for end in ["\n", "\r\n", "\r"] {
+        let parses = folder.json(&["parse", "--exact"], &["one", "", "three", ""].join(end));
+        assert_eq!(parses.iter().map(|parse| &parse["text"]).collect::<Vec<_>>(), ["one", "", "three"], "{end:?}");
+    }
+}
+
+#[test]
 fn every_line_gets_a_line_in_order_on_any_number_of_threads() {
     let folder = cafe();
     let input = "\u{feff}".to_owned() + &"{\"text\": \"get me a tea\"}\r\n\nnot json\n".repeat(1000);

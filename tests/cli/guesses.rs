@@ -10,7 +10,7 @@ const HOME: &str = r#"Domain(
         "step": [(say: "(up|increase)", value: "up"), (say: "(down|decrease)", value: "down")],
     },
     intents: {
-        "lights_on": (patterns: ["turn on the [{room}] lights"]),
+        "lights_on": (patterns: ["turn on the [{room}] lights", "{room} lights on"]),
         "lights_off": (patterns: ["turn off the [{room}] lights"]),
         "volume": (patterns: ["{step} the volume", "[turn the] volume {step}"]),
         "heat": (patterns: ["set the heating to {number:degrees} degrees"]),
@@ -62,6 +62,8 @@ fn what_only_looks_like_a_command_is_refused() {
         "should i turn off the lights",
         "ok, should i unlock the door",
         "i locked the door",
+        "i will lock the door",
+        "dust the kitchen lights",
         "the door is unlocked",
         "check the door",
         "unlock the door, never mind",
@@ -89,6 +91,34 @@ fn small_words_keep_their_roles() {
     assert!(found[0]["intent"].is_null() || found[0]["slots"][0]["name"] == "to");
     assert_eq!((&found[1]["slots"][0]["value"], &found[1]["then"]), (&json!("bedroom"), &Value::Null));
     assert_eq!(found[2]["intent"], "lock");
+}
+
+const PLAYER: &str = r#"
+language: en
+lists:
+  step: {values: [up, down]}
+  more: {range: {from: 1, to: 50}}
+  less: {range: {from: 1, to: 50, multiplier: -1}}
+intents:
+  Volume:
+    data: [{sentences: ["volume {step}", "volume up [by] {more:step}", "volume down [by] {less:step}"]}]
+  Next:
+    data: [{sentences: ["next track", "skip [this] song"]}, {sentences: ["skip on"], requires_context: {domain: [player]}}]
+  Previous:
+    data: [{sentences: ["go back"]}, {sentences: ["rewind"], requires_context: {domain: [player]}}]
+"#;
+
+#[test]
+fn a_guess_means_what_its_nearest_pattern_means() {
+    let sentences = ["volume down 10 now", "volume up 10 now", "next song", "volume 10", "skip back a song"];
+    let found = parse(&Folder::with(&[("grammars/player.yaml", PLAYER)]), &sentences);
+    assert_eq!([&found[0]["slots"][0]["value"], &found[1]["slots"][0]["value"]], [-10, 10]);
+    assert_eq!([2, 3, 4].map(|at| found[at]["intent"].clone()), [json!("Next"), Value::Null, Value::Null]);
+}
+
+#[test]
+fn fillers_before_a_conjunction_are_no_command() {
+    assert_eq!(parse(&home(), &["go ahead and lock the door"])[0]["intent"], "lock");
 }
 
 #[test]

@@ -56,6 +56,29 @@ fn an_encoder_finds_synonyms_but_not_other_things() {
     }
 }
 
+const PLAYER: &str = r#"Domain(
+    classes: {"room": ["kitchen", "bedroom", "garage", "office"], "step": ["up", "down"]},
+    intents: {
+        "volume": (patterns: ["turn {step} the volume [in the {room}]"]),
+        "mute": (patterns: ["mute the music [in the {room}]"]),
+        "time": (patterns: ["what time is it"]),
+    },
+)"#;
+
+#[test]
+#[ignore = "downloads a model"]
+fn another_word_for_the_thing_is_told_from_an_unknown_name() {
+    let project = Folder::with(&[("grammars/home.ron", PLAYER)]);
+    let sentences =
+        "mute the speakers in the office\nmute the music in the attic\nmute the doorbell\nsell the speakers\n";
+    for encoder in ["encoder=fast", "encoder=full"] {
+        let parses = project.json(&["--set", encoder, "parse", "--explain"], sentences);
+        assert_eq!([&parses[0]["intent"], &parses[0]["slots"][0]["text"]], ["mute", "office"], "{encoder}");
+        assert!(parses[0]["hypotheses"][0].to_string().contains(r#"took \"speakers\" for \"music\""#), "{encoder}");
+        assert!(parses[1..].iter().all(|parse| parse["intent"].is_null()), "{encoder}: {parses:?}");
+    }
+}
+
 #[test]
 fn a_project_works_without_the_model_that_it_cannot_read() {
     let settings = r#"(encoder: "fast", encoder_model: "model")"#;

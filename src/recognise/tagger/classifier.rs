@@ -27,7 +27,7 @@ pub struct Classifier {
     pub(super) bias: Vec<f32>,
     /// The squared IDF, scaled, that stands in for a feature that has no row.
     pub(super) unknown_square: f32,
-    /// The weights of a pretrained model's sentence vector, a row for each dimension.
+    /// The weights of a pretrained model's two sentence vectors, a row for each dimension.
     pub(super) dense: Matrix,
 }
 
@@ -73,7 +73,8 @@ impl Classifier {
                     scales[block as usize] = block_scale(block, sums[self.classes] / SQUARE_SCALE, cues.is_all_wording);
                     lanes::add_scaled(margins, sums, scales[block as usize]);
                 }
-                for (row, &value) in input.vectors.iter().flat_map(|vectors| &vectors.sentence).enumerate() {
+                let dense = input.vectors.iter().flat_map(|vectors| vectors.sentence.iter().chain(&vectors.wording));
+                for (row, &value) in dense.enumerate() {
                     lanes::add_scaled(margins, self.dense.row(row), value);
                 }
             },

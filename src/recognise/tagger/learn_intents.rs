@@ -11,9 +11,9 @@ use super::classifier::{Classifier, SQUARE_SCALE, block_scale};
 use super::cues::Cues;
 use super::intent_features::{self, Block};
 use super::memory::Memory;
+use super::scaling::Scaling;
 use crate::numeric::RowsBuilder;
 use crate::numeric::lanes::{self, padded, vectorised};
-use crate::numeric::matrix::Matrix;
 use crate::recognise::input::Lesson;
 
 /// Below one, so that rare features do not take over.
@@ -21,8 +21,6 @@ const IDF_POWER: f32 = 0.7;
 const COST: f32 = 2.0;
 /// Smaller weights are left out of the model.
 const LEAST_WEIGHT: f32 = 0.1;
-/// The length of a pretrained sentence vector, beside blocks of length one.
-const VECTOR_WEIGHT: f32 = 1.4;
 const EPOCHS: usize = 6;
 /// A sentence counts this many times for its own intent.
 const OWN_CLASS_COST: f32 = 2.0;
@@ -119,10 +117,8 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
 
     let mut problem = Problem { entries: Vec::with_capacity(entries.len()), sentences: Vec::new(), width, classes };
     let mut merged = Vec::new();
-    // The sentence vector's rows come last.
-    let sparse_rows = order.len() + 1;
-    let dimensions =
-        lessons.first().and_then(|lesson| lesson.input.vectors).map_or(0, |vectors| vectors.sentence.len());
+    // The rows of a pretrained model's vectors come last.
+    let (sparse_rows, scaling) = (order.len() + 1, Scaling::new(lessons));
     for (lesson, blocks) in lessons.iter().zip(blocks) {
         merged.clear();
         merged.push((0, 1.0));
@@ -136,8 +132,8 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         problem
             .entries
             .extend(merged.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same[0].1 * same.len() as f32)));
-        let vector = lesson.input.vectors.iter().flat_map(|vectors| &vectors.sentence);
-        problem.entries.extend((sparse_rows as u32..).zip(vector.map(|value| value * VECTOR_WEIGHT)));
+        let vector = lesson.input.vectors.iter().flat_map(|vectors| scaling.apply(vectors));
+        problem.entries.extend((sparse_rows as u32..).zip(vector));
         problem.sentences.push(Point {
             entries: first..problem.entries.len(),
             class: syllabus.class(lesson),
@@ -147,9 +143,9 @@ pub fn learn(lessons: &[Lesson], memory: &Memory, syllabus: &Syllabus) -> Option
         });
     }
     drop(entries);
-    let weights = problem.solve(sparse_rows + dimensions, syllabus)?;
-    let mut dense = Matrix::zeros(dimensions, width);
-    lanes::add_scaled(dense.cells_mut(), &weights[sparse_rows * width..], VECTOR_WEIGHT);
+    let mut weights = problem.solve(sparse_rows + scaling.dimensions(), syllabus)?;
+    let (sparse, dense) = weights.split_at_mut(sparse_rows * width);
+    let dense = scaling.absorb(dense, &mut sparse[..width]);
 
     let scaled = |id: usize, sums: &mut [f32]| {
         if let Some(row) = row_of[id] {

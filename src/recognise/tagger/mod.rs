@@ -19,6 +19,7 @@ mod nbest;
 mod network;
 mod phrasing;
 mod prototypes;
+mod scaling;
 mod scores;
 #[cfg(test)]
 mod tests;
