@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from support import ROOT, keep_untuned_commands
+
 SHARED = ROOT.parent / "shared"
 # For each task: its corpus, and the file to learn from.
 CORPORA = {
@@ -59,6 +60,9 @@ def measure(sayso: Path, task: str, encoder: str, split: str, peer: bool, projec
     lines = gold.read_text(encoding="utf-8")
     predicted.write_text(run(parse, lines)[0], encoding="utf-8")
     figures |= tool(*scorer, predicted)
+    if task == "blind":
+        predicted.write_text(run(parse, keep_untuned_commands(gold).read_text(encoding="utf-8"))[0], encoding="utf-8")
+        figures["not_tuned_on"] = tool(*scorer, predicted)
     if peer and task in CORPORA:
         lines *= -(-TIMED_LINES[encoder] // lines.count("\n"))
         figures["parse_ms"] = round(1e3 * run([*parse, "--threads", "1"], lines)[1] / lines.count("\n"), 4)

@@ -2,7 +2,19 @@
 
 import shutil
 
-from support import DATA, WORK, library, parse, per_line, project, read_rows, report, timed, tool, write_rows
+from support import (
+    DATA,
+    WORK,
+    keep_untuned_commands,
+    library,
+    parse,
+    per_line,
+    project,
+    read_rows,
+    report,
+    timed,
+    tool,
+)
 
 LANGUAGES = ["en", "de", "fr", "es", "nl", "zh-CN"]
 HOME = DATA / "home-assistant"
@@ -42,11 +54,8 @@ def blind() -> None:
     shutil.rmtree(folder, ignore_errors=True)
     tool("blind.py", "make", folder)
     report("blind", **tool("blind.py", "score", folder, parse(folder, folder / "blind.jsonl")))
-    tuned_on = [row["text"] for row in read_rows(DATA / "massive-en/train.jsonl")]
-    rows = read_rows(folder / "blind.jsonl")
-    unseen = [row for row in rows if row["kind"] == "command" and not any(t.endswith(row["text"]) for t in tuned_on)]
-    found = parse(folder, write_rows(folder / "blind.jsonl", unseen))
-    report("blind, commands not tuned on", rows=len(unseen), **tool("blind.py", "score", folder, found))
+    found = parse(folder, keep_untuned_commands(folder / "blind.jsonl"))
+    report("blind, commands not tuned on", **tool("blind.py", "score", folder, found))
 
 
 def demo() -> None:

@@ -118,3 +118,10 @@ def library(*arguments: object) -> Row:
     """The figures of benches/library.rs."""
     command = ["cargo", "bench", "--quiet", "--bench", "library", "--", *map(str, arguments)]
     return dict(json.loads(subprocess.check_output(command, cwd=ROOT)))
+
+
+def keep_untuned_commands(blind: Path) -> Path:
+    """Leaves in a blind set only the commands that are not from MASSIVE's training split."""
+    tuned_on = [row["text"] for row in read_rows(DATA / "massive-en/train.jsonl")]
+    commands = [row for row in read_rows(blind) if row["kind"] == "command"]
+    return write_rows(blind, [row for row in commands if not any(text.endswith(row["text"]) for text in tuned_on)])

@@ -50,6 +50,11 @@ pub struct WordSets {
 }
 
 impl WordSets {
+    /// The index of the first word that is no filler. It may be past the last word.
+    pub fn first_meaningful(&self) -> usize {
+        self.small.trailing_ones() as usize
+    }
+
     /// In no slot, meaningful, and seen with the intent.
     pub fn anchors(&self) -> u64 {
         self.free & !self.foreign & !self.small

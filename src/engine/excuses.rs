@@ -3,6 +3,7 @@
 use super::describe::{USUAL_LIKENESS, bits};
 use super::guard::Guard;
 use crate::rank::Outlook;
+use crate::resolve::Fit;
 use crate::schema::IntentId;
 use crate::text::hash_word;
 
@@ -42,6 +43,18 @@ impl Guard<'_> {
                 && takers.any(|other| self.lexicon.schema.share_a_subject(other, intent))
     }
 
+    /// Whether a word may have taken the place of one that the pattern lacks, to say otherwise. Vectors cannot tell:
+    /// "the cooling" is as near to "the heating" as can be. Only a verb that is not known to differ may pass.
+    pub(super) fn may_contradict(&self, at: usize, fit: Fit, intent: IntentId) -> bool {
+        let follows_article = at > 0 && self.is_article(at - 1);
+        let is_verb = at == self.sets.first_meaningful() && !follows_article;
+        let is_harmless = match self.moods.asks(intent.0) {
+            true => !follows_article,
+            false => is_verb && !(fit.lacks_opening && self.has_known_meaning(at)),
+        };
+        fit.missing > 0 && !is_harmless
+    }
+
     /// Whether a pretrained model finds the sentence near enough to the intent's to excuse this many unknown words.
     pub(super) fn is_paraphrase(&self, outlook: &Outlook, strange: u32) -> bool {
         let nearness = USUAL_LIKENESS + outlook.likeness + outlook.margin / 4.0 - strange as f32 / 10.0;
@@ -59,7 +72,7 @@ impl Guard<'_> {
         };
         // The tagger takes any new first word for a name, but "speak" is nearer to the volume than to a room.
         let is_verb = || {
-            let thesaurus = self.lexicon.thesaurus.filter(|_| !sets.small & bits(0..at) == 0);
+            let thesaurus = self.lexicon.thesaurus.filter(|_| at == sets.first_meaningful());
             thesaurus.is_some_and(|it| self.topics.nearness(&it.vector(self.spelling(at))).is_no_name(id.0))
         };
         sets.named >> at & 1 == 1

@@ -66,7 +66,7 @@ impl Guard<'_> {
             if intent.is_well_taught() { sets.asides & bits(0..words.len().saturating_sub(LAST_WORDS)) } else { 0 };
         // "Are they healthy or not" is answered, and nothing is done. "Please do not tell me" is still heeded.
         let only_asks = intent.is_well_taught() && self.moods.informs(id) && candidate.reading.fillers.is_empty();
-        let first = if self.mood.question.is_some() { 0 } else { (!sets.small).trailing_zeros() as usize };
+        let first = if self.mood.question.is_some() { 0 } else { sets.first_meaningful() };
         let asides = asides | if only_asks { !bits(0..first + 1) & !opening } else { 0 };
         let unaccounted = (sets.free | opening) & !excused & !asides & !fit.map_or(0, |fit| fit.explained);
         let is_open = |at: usize| at >= 64 || unaccounted >> at & 1 == 1;

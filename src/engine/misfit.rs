@@ -39,7 +39,9 @@ impl Guard<'_> {
         candidate.is_paraphrase = is_paraphrase || is_whole && unexplained == 0 && explained & !sets.foreign != 0;
         if is_paraphrase {
             strange = self.those(strange, |at| {
-                self.may_be_a_name(at, meaningful & strays, explained, id) || self.asks_for_another_action(at, id)
+                self.may_be_a_name(at, meaningful & strays, explained, id)
+                    || self.asks_for_another_action(at, id)
+                    || self.may_contradict(at, fit, id)
             });
         }
         if strange != 0 || words.len() > 64 {

@@ -18,7 +18,7 @@ impl Guard<'_> {
 
     /// A verb that opens the sentence in place of the pattern's question: "switch off the hall" asks nothing about it.
     fn command(&self, fit: Fit) -> Option<usize> {
-        let first = (!self.sets.small).trailing_zeros() as usize;
+        let first = self.sets.first_meaningful();
         let is_light = self.lexicon.locale.words().is_light(self.words.get(first)?.hash);
         (is_light && fit.lacks_link && self.mood.question.is_none()).then_some(first)
     }
@@ -49,7 +49,10 @@ impl Guard<'_> {
         let is_stray = |at: usize| strays & bits(at..at + 1) != 0;
         candidate.leaves().find_map(|(filler, evidence)| {
             let before = self.words.touching(filler.source).start.checked_sub(1)?;
-            if evidence.outcome == Outcome::Free && is_stray(before) && self.lexicon.schema[intent].examples == 0 {
+            let word = self.words[before].hash;
+            let is_out_of_place = || small.is_filler(word) && !self.moods.leads(intent.0, filler.slot.0, word);
+            let is_dictated = evidence.outcome == Outcome::Free && self.lexicon.schema[intent].examples == 0;
+            if is_dictated && (is_stray(before) || is_out_of_place()) {
                 return Some(before);
             }
             let lead = if self.is_article(before) { before.checked_sub(1)? } else { before };

@@ -6,8 +6,8 @@ use crate::recognise::synonyms::Swaps;
 use crate::resolve::Lexicon;
 use crate::text::Shape;
 
-/// Each word that is looked up may cost a run of the model.
-const MOST_LOOKED_UP: usize = 8;
+/// A sentence with more meaningful words is left alone: each may cost a run of the model.
+const MOST_WORDS: usize = 8;
 
 /// Adds to the swaps of each intent, which are in order.
 pub fn add_swaps<'a>(recognisers: &'a Recognisers, lexicon: Lexicon, input: Input, all: &mut Vec<(u32, Swaps<'a>)>) {
@@ -17,7 +17,7 @@ pub fn add_swaps<'a>(recognisers: &'a Recognisers, lexicon: Lexicon, input: Inpu
         words[*at].shape != Shape::Mark && !lexicon.locale.words().is_filler(words[*at].hash) && !is_in_a_name
     };
     let meaningful: Vec<usize> = (0..words.len()).filter(is_meaningful).collect();
-    if meaningful.len() > MOST_LOOKED_UP {
+    if meaningful.len() > MOST_WORDS {
         return;
     }
     for intent in topics.intents() {

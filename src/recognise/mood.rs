@@ -79,10 +79,10 @@ pub enum Negating {
 struct Counts {
     all: f32,
     asked: f32,
+    negated: f32,
     /// In these two, a single example is enough to make it usual.
     questions: f32,
     joined: f32,
-    negated: f32,
 }
 
 impl Moods {

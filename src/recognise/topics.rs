@@ -22,8 +22,10 @@ const NAMES: (usize, usize) = (48, 3);
 /// How much nearer to a thing than to any kind of name a word must be.
 const LEAD_AS_NO_NAME: f32 = 0.03;
 const LEAD_AS_A_THING: f32 = 0.1;
-/// The word that is put in needs this share of the least cosine by itself.
-const OWN_SHARE: f32 = 0.75;
+/// The share of the least cosine that a word needs with the further of two things.
+const EACH_SHARE: f32 = 0.75;
+/// From this cosine on, two centres are of one thing.
+const SAME_THING: f32 = 0.97;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Topics {
@@ -127,11 +129,19 @@ impl<'a> Nearness<'a> {
     }
 
     /// The intent's own word for the thing, if this is another one for it.
+    ///
+    /// "Tea" is as near to "coffee" as any synonym. So the word must also be near a different thing that only the
+    /// intent's siblings have, as "speakers" is to both "volume" and "music".
     pub fn stands_for(&self, intent: u32, least: f32) -> Option<&'a str> {
-        let own = self.topics.about.get(&intent)?.own.iter();
-        let own = own.max_by(|&&a, &&b| self.things[a].total_cmp(&self.things[b]))?;
-        let is_near = self.to(intent) >= least.max(self.name + LEAD_AS_A_THING);
-        (is_near && self.things[*own] >= OWN_SHARE * least).then(|| self.topics.things[*own].as_str())
+        let (Topics { things, centres, about, .. }, cosine) = (self.topics, |thing: &usize| self.things[*thing]);
+        let about = about.get(&intent)?;
+        let own = about.own.iter().max_by(|a, b| cosine(a).total_cmp(&cosine(b)))?;
+        let is_near = |thing: &usize| cosine(thing) >= EACH_SHARE * least;
+        let is_another = |thing: &&usize| {
+            !about.own.contains(thing) && lanes::dot(centres.row(**thing), centres.row(*own)) < SAME_THING
+        };
+        let is_of_both = is_near(own) && about.shared.iter().filter(is_another).any(is_near);
+        (is_of_both && self.to(intent) >= least.max(self.name + LEAD_AS_A_THING)).then(|| things[*own].as_str())
     }
 }
 

@@ -56,23 +56,42 @@ fn an_encoder_finds_synonyms_but_not_other_things() {
     }
 }
 
-const PLAYER: &str = r#"Domain(
-    classes: {"room": ["kitchen", "bedroom", "garage", "office"], "step": ["up", "down"]},
-    intents: {
-        "volume": (patterns: ["turn {step} the volume [in the {room}]"]),
-        "mute": (patterns: ["mute the music [in the {room}]"]),
-        "time": (patterns: ["what time is it"]),
-    },
-)"#;
+const PLAYER: &str = r#"
+language: en
+lists:
+  area: {values: [kitchen, bedroom, garage, office]}
+  name: {values: [{in: tv, out: tv, context: {domain: player}}]}
+intents:
+  volume:
+    data:
+      - sentences: ["turn up the volume [in the {area}]"]
+      - {sentences: ["turn up the {name}"], requires_context: {domain: [player]}}
+  mute:
+    data:
+      - sentences: ["mute the music [in the {area}]"]
+      - {sentences: ["mute the {name}"], requires_context: {domain: [player]}}
+  heat: {data: [{sentences: ["start the heating"]}]}
+  coffee: {data: [{sentences: ["order a coffee"]}]}
+  trunk: {data: [{sentences: ["open the trunk"]}]}
+  window: {data: [{sentences: ["close the window"]}]}
+"#;
 
 #[test]
 #[ignore = "downloads a model"]
 fn another_word_for_the_thing_is_told_from_an_unknown_name() {
-    let project = Folder::with(&[("grammars/home.ron", PLAYER)]);
-    let sentences =
-        "mute the speakers in the office\nmute the music in the attic\nmute the doorbell\nsell the speakers\n";
+    let project = Folder::with(&[("grammars/home.yaml", PLAYER)]);
+    let sentences = [
+        "mute the speakers in the office",
+        "mute the music in the attic",
+        "mute the doorbell",
+        "sell the speakers",
+        "start the cooling",
+        "order a tea",
+        "order a coffee with tea",
+        "close the trunk",
+    ];
     for encoder in ["encoder=fast", "encoder=full"] {
-        let parses = project.json(&["--set", encoder, "parse", "--explain"], sentences);
+        let parses = project.json(&["--set", encoder, "parse", "--explain"], &sentences.join("\n"));
         assert_eq!([&parses[0]["intent"], &parses[0]["slots"][0]["text"]], ["mute", "office"], "{encoder}");
         assert!(parses[0]["hypotheses"][0].to_string().contains(r#"took \"speakers\" for \"music\""#), "{encoder}");
         assert!(parses[1..].iter().all(|parse| parse["intent"].is_null()), "{encoder}: {parses:?}");
