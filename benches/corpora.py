@@ -1,22 +1,8 @@
 """Learning from examples, beside the CRF peer."""
 
 from pathlib import Path
-from statistics import fmean
 
-from support import (
-    DATA,
-    WORK,
-    corpus_project,
-    per_line,
-    read_rows,
-    report,
-    sayso,
-    score,
-    timed,
-    tool,
-    tool_output,
-    write_rows,
-)
+from support import DATA, WORK, corpus_project, per_line, report, sayso, score, timed, tool, tool_output
 
 ANSWER = "--always-answer"
 
@@ -60,19 +46,3 @@ def with_catalogs() -> None:
             folder = full_project(corpus, catalogs)
             sayso(folder, "build")
             report(f"{corpus}, catalogs with {known} known", **score(folder, DATA / corpus / "test.jsonl", ANSWER))
-
-
-def few_intents() -> None:
-    """Fifteen projects of ten CLINC150 intents each, against their own test sentences and those out of scope."""
-    train, test = (read_rows(DATA / "clinc150" / f"{split}.jsonl") for split in ("train-10", "test"))
-    intents = sorted({row["intent"] for row in train if row["intent"]})
-    for encoder in ("none", "fast", "full"):
-        scores = []
-        for own in (intents[first::15] for first in range(15)):
-            examples = write_rows(WORK / "few.jsonl", (row for row in train if row["intent"] in own))
-            gold = write_rows(WORK / "gold.jsonl", (row for row in test if row["intent"] in [*own, None]))
-            scores.append(score(corpus_project("few", examples), gold, "--set", f"encoder={encoder}"))
-        report(
-            f"few intents, {encoder}",
-            **{key: fmean(s[key] for s in scores) for key in ("in_scope_accuracy", "oos_recall")},
-        )

@@ -27,7 +27,6 @@ BENCHMARKS = {
     "ten-million": [names.ten_million],
     "peer": [corpora.beside_peer],
     "accuracy": [corpora.accuracy],
-    "few-intents": [corpora.few_intents],
     "catalogs": [corpora.with_catalogs],
     "ambiguous": [wang.ambiguous, wang.late_names],
     "wang": [wang.table],

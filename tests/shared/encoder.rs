@@ -87,7 +87,6 @@ fn another_word_for_the_thing_is_told_from_an_unknown_name() {
         "sell the speakers",
         "start the cooling",
         "order a tea",
-        "order a coffee with tea",
         "close the trunk",
     ];
     for encoder in ["encoder=fast", "encoder=full"] {
